@@ -1,0 +1,62 @@
+import tailwindcss from '@tailwindcss/vite';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+import type { Plugin } from 'vite';
+
+/** No remote script, style, image or request. Live reloading alone needs its socket and an inline script. */
+function contentSecurityPolicy(): Plugin {
+  return {
+    name: 'content-security-policy',
+    transformIndexHtml(_html, { server }) {
+      const content = [
+        "default-src 'none'",
+        server ? "script-src 'self' 'unsafe-inline'; connect-src ws://localhost:*" : "script-src 'self'",
+        "style-src 'self' 'unsafe-inline'",
+        "font-src 'self'",
+        'img-src data:',
+        "base-uri 'none'",
+        "form-action 'none'",
+      ].join('; ');
+      return [
+        {
+          tag: 'meta',
+          attrs: { 'http-equiv': 'Content-Security-Policy', content },
+          injectTo: 'head-prepend',
+        },
+      ];
+    },
+  };
+}
+
+export default defineConfig({
+  main: {
+    build: {
+      target: 'node24',
+      rolldownOptions: {
+        input: {
+          main: 'electron/main.ts',
+          cli: 'electron/cli/main.ts',
+          'find-worker': 'electron/shell/find-worker.ts',
+        },
+      },
+    },
+  },
+  preload: {
+    build: {
+      target: 'node24',
+      // A sandboxed preload script cannot be an ES module.
+      rolldownOptions: { input: { preload: 'electron/preload.ts' }, output: { format: 'cjs' } },
+    },
+  },
+  renderer: {
+    root: 'renderer',
+    plugins: [react(), tailwindcss(), contentSecurityPolicy()],
+    build: {
+      target: 'chrome146',
+      minify: true,
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 1000,
+      rolldownOptions: { input: { index: 'renderer/index.html', 'sign-in': 'renderer/sign-in.html' } },
+    },
+  },
+});

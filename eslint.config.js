@@ -1,0 +1,103 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import { createTypeScriptImportResolver } from 'eslint-import-resolver-typescript';
+import { importX } from 'eslint-plugin-import-x';
+import reactHooks from 'eslint-plugin-react-hooks';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** The core's layers, highest first. A folder may import only from rows below its own. */
+const LAYERS = [
+  ['setup'],
+  ['agent'],
+  ['tools'],
+  ['permissions', 'sources'],
+  ['auth'],
+  ['config', 'storage'],
+  ['system'],
+];
+
+const TESTS = ['**/*.test.ts', 'e2e/**'];
+
+const core = (folder) => `./electron/core/${folder}`;
+const layerZones = LAYERS.flatMap((row, index) =>
+  row.map((folder) => ({
+    target: core(folder),
+    from: [
+      ...LAYERS.slice(0, index + 1)
+        .flat()
+        .filter((other) => other !== folder),
+      'host.ts',
+    ].map(core),
+  })),
+);
+
+const forbid = (message, ...group) => ({
+  'no-restricted-imports': ['error', { patterns: [{ group, message }] }],
+});
+
+export default defineConfig(
+  globalIgnores(['out', 'dist', '.cache', 'test-results']),
+  js.configs.recommended,
+  tseslint.configs.strictTypeChecked,
+  tseslint.configs.stylisticTypeChecked,
+  {
+    languageOptions: { parserOptions: { projectService: true } },
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts', '.tsx', '.js'],
+      'import-x/parsers': { '@typescript-eslint/parser': ['.ts', '.tsx'] },
+      'import-x/resolver-next': [createTypeScriptImportResolver()],
+    },
+    rules: {
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+    },
+  },
+  { files: ['**/*.{js,cjs}'], languageOptions: { globals: globals.node } },
+  { files: [...TESTS, 'eslint.config.js', '*.config.ts'], extends: [tseslint.configs.disableTypeChecked] },
+  {
+    ignores: TESTS,
+    rules: {
+      'import-x/no-restricted-paths': [
+        'error',
+        {
+          zones: [
+            ...layerZones,
+            { target: './electron/core', from: './electron', except: ['./core'] },
+            { target: './electron/cli', from: './electron/shell' },
+            { target: './electron', from: ['./renderer', './e2e'] },
+            { target: './renderer', from: ['./electron', './e2e'] },
+            { target: './renderer/ui', from: ['./renderer/app', './renderer/features'] },
+            { target: './shared', from: ['./electron', './renderer', './e2e'] },
+          ],
+        },
+      ],
+    },
+  },
+  {
+    files: ['electron/{core,cli}/**'],
+    rules: forbid('Only the shell knows that Electron exists.', 'electron', 'electron-store'),
+  },
+  {
+    files: ['shared/**', 'renderer/**'],
+    ignores: TESTS,
+    rules: forbid('This code runs in the window.', 'electron', 'electron-store', 'node:*'),
+  },
+  {
+    files: ['shared/**'],
+    rules: { 'no-restricted-globals': ['error', 'process', 'Buffer', 'window', 'document'] },
+  },
+  {
+    files: ['electron/shell/**', 'electron/main.ts'],
+    ignores: ['electron/shell/ipc.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { name: 'electron', importNames: ['ipcMain'], message: 'Add it to shared/ipc.ts.' },
+      ],
+    },
+  },
+  { files: ['renderer/**'], extends: [reactHooks.configs.flat.recommended] },
+);

@@ -1,0 +1,36 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { installed, root, step } from './run.js';
+
+const BUILD_INPUTS = ['electron', 'renderer', 'shared', 'electron.vite.config.ts', 'package.json'];
+
+/** Installs the packages, unless they are newer than the lock file. */
+export function ensurePackages() {
+  if (modified(installed('.package-lock.json')) >= modified(join(root, 'package-lock.json'))) return;
+  // On Windows npm is a batch file, which only a shell can start.
+  step('npm', ['ci', '--include=dev', '--loglevel=error'], { shell: process.platform === 'win32' });
+}
+
+export function build() {
+  step(process.execPath, [installed('electron-vite/bin/electron-vite.js'), 'build', '--logLevel=warn']);
+}
+
+/** Builds, unless the last build is newer than all of the source. The renderer is written last. */
+export function ensureBuild() {
+  const newest = Math.max(...BUILD_INPUTS.map((input) => modified(join(root, input))));
+  if (modified(join(root, 'out/renderer/index.html')) >= newest) return;
+  ensurePackages();
+  build();
+}
+
+/**
+ * When a file, or anything in a folder, last changed; 0 if it is missing.
+ * @param {string} path
+ * @returns {number}
+ */
+function modified(path) {
+  if (!existsSync(path)) return 0;
+  const stats = statSync(path);
+  const children = stats.isDirectory() ? readdirSync(path) : [];
+  return Math.max(stats.mtimeMs, ...children.map((name) => modified(join(path, name))));
+}

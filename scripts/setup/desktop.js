@@ -1,0 +1,38 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ensureSystemPackages, LIBRARIES, TEST_TOOLS } from './debian.js';
+import { foreground, root } from './run.js';
+import { asNode, ensureRuntime } from './runtime.js';
+
+const WITH_KEYRING = `
+  printf throwaway | gnome-keyring-daemon --unlock --components=secrets >/dev/null
+  exec "$@" 2>&3`;
+
+/**
+ * Runs a script on Electron's own Node, the one that ships. On Linux it gets a virtual display and an
+ * unlocked keyring of its own, so that it touches neither the user's screen nor their secrets.
+ * @param {string} script
+ * @param {string[]} args
+ */
+export async function runOnTestDesktop(script, args) {
+  const electron = ensureRuntime();
+  const nodeArgs = ['--require', join(root, 'scripts/setup/plain-node.cjs'), script, ...args];
+  const env = { ...asNode(), NODE_NO_WARNINGS: '1' };
+  if (process.platform !== 'linux') return foreground(electron, nodeArgs, { cwd: root, env });
+
+  ensureSystemPackages([...LIBRARIES, ...TEST_TOOLS]);
+  const scratch = mkdtempSync(join(tmpdir(), 'tributary-desktop-'));
+  try {
+    // The bus and the keyring chatter on stderr, so only the script's own is kept, by way of descriptor 3.
+    const session = ['sh', '-c', 'exec dbus-run-session -- "$@" 3>&2 2>/dev/null', 'sh'];
+    const keyring = ['sh', '-c', WITH_KEYRING, 'sh'];
+    const display = ['-a', '-s', '-screen 0 1600x1000x24'];
+    return await foreground('xvfb-run', [...display, ...session, ...keyring, electron, ...nodeArgs], {
+      cwd: root,
+      env: { ...env, XDG_DATA_HOME: scratch, XDG_RUNTIME_DIR: scratch, WAYLAND_DISPLAY: undefined },
+    });
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

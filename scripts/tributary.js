@@ -1,0 +1,21 @@
+#!/usr/bin/env node
+// The system's Node only launches: the commands run on Electron's, which has SQLite.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureBuild } from './setup/checkout.js';
+import { foreground, root } from './setup/run.js';
+import { asApp, asNode, ensureRuntime, sandboxFlags } from './setup/runtime.js';
+
+const cli = join(root, 'out/main/cli.js');
+if (!existsSync(cli)) ensureBuild();
+
+const args = process.argv.slice(2);
+const [first = ''] = args;
+const onlyProject = args.length === (first === '--project' ? 2 : 1) && /^--project(=|$)/.test(first);
+const opensWindow = args.length === 0 || onlyProject;
+
+process.exit(
+  opensWindow
+    ? await foreground(ensureRuntime(), [root, ...sandboxFlags, ...args], { env: asApp() })
+    : await foreground(ensureRuntime(), ['--no-warnings', cli, ...args], { env: asNode() }),
+);
