@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { problemSchema } from './problem.ts';
+import { jsonObjectSchema, modeSchema, outcomeSchema, verdictSchema } from './tool.ts';
+
+/** What a provider attached to a part, such as a reasoning signature. It is stored unchanged. */
+const providerDataSchema = z.record(z.string(), jsonObjectSchema);
+
+const callSchema = z.object({
+  id: z.string(),
+  /** The call as the model made it, for replay. */
+  request: z.object({ id: z.string(), name: z.string(), input: z.unknown() }),
+  providerData: providerDataSchema.optional(),
+  /** The call as the user sees it. A name that matches no tool has no source. */
+  source: z.object({ id: z.string(), slug: z.string(), name: z.string() }).optional(),
+  tool: z.string(),
+  args: z.unknown(),
+});
+
+const callStateSchema = z.discriminatedUnion('tag', [
+  z.object({ tag: z.literal('queued') }),
+  z.object({ tag: z.literal('asking') }),
+  z.object({ tag: z.literal('needs_auth'), problem: problemSchema }),
+  z.object({ tag: z.literal('running') }),
+  z.object({ tag: z.literal('ended'), outcome: outcomeSchema }),
+]);
+
+const endingSchema = z.discriminatedUnion('tag', [
+  z.object({ tag: z.literal('done') }),
+  z.object({ tag: z.literal('stopped') }),
+  z.object({ tag: z.literal('failed'), problem: problemSchema }),
+]);
+
+/** A chat is the list of these, as stored. Stored events must parse in every later release. */
+export const chatEventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('user_message'), text: z.string() }),
+  z.object({ type: z.literal('run_started') }),
+  z.object({ type: z.literal('waiting'), sources: z.array(z.string()) }),
+  z.object({ type: z.literal('step_started'), model: z.string() }),
+  z.object({
+    type: z.literal('delta'),
+    kind: z.enum(['text', 'reasoning']),
+    part: z.string(),
+    text: z.string(),
+    providerData: providerDataSchema.optional(),
+  }),
+  z.object({ type: z.literal('call_made'), call: callSchema }),
+  z.object({ type: z.literal('call_changed'), id: z.string(), state: callStateSchema }),
+  z.object({ type: z.literal('call_judged'), id: z.string(), verdict: verdictSchema }),
+  z.object({ type: z.literal('notice'), text: z.string() }),
+  z.object({ type: z.literal('run_ended'), ending: endingSchema }),
+]);
+
+export const chatSummarySchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  mode: modeSchema,
+  project: z.string().optional(),
+  updatedAt: z.number(),
+});
+
+export const MAX_MESSAGE_LENGTH = 1_000_000;
+
+export type ProviderData = z.infer<typeof providerDataSchema>;
+export type Call = Readonly<z.infer<typeof callSchema>>;
+export type CallState = Readonly<z.infer<typeof callStateSchema>>;
+export type Ending = Readonly<z.infer<typeof endingSchema>>;
+export type ChatEvent = Readonly<z.infer<typeof chatEventSchema>>;
+export type ChatSummary = Readonly<z.infer<typeof chatSummarySchema>>;

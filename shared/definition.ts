@@ -1,0 +1,68 @@
+import { z } from 'zod';
+
+/** People write `5432` and `true` where a string belongs. */
+const text = z
+  .union([z.string(), z.number(), z.boolean()], { error: 'must be text' })
+  .transform((value) => String(value));
+const texts = z.array(text, { error: 'must be a list' });
+const textMap = z.record(z.string(), text, { error: 'must map names to text' });
+
+/** And the reverse: `"false"` and `"5000"`. */
+export const flag = z.union([z.boolean(), z.stringbool()], { error: 'must be true or false' });
+
+export function wholeNumber(max: number) {
+  const error = `must be a whole number from 1 to ${max.toLocaleString('en')}`;
+  const digits = z.string().regex(/^\d+$/, { error }).transform(Number);
+  return z
+    .union([z.number(), digits], { error })
+    .pipe(z.int({ error }).min(1, { error }).max(max, { error }));
+}
+
+/** The longest that a timer can wait. */
+export const milliseconds = wholeNumber(2 ** 31 - 1);
+
+export const transportSchema = z.enum(['http', 'sse', 'stdio'], { error: 'must be http, sse or stdio' });
+
+const oauthSchema = z
+  .object(
+    {
+      client_id: text.describe('A client that you registered with the provider.'),
+      client_secret: text.describe('Its secret, usually ${secret:NAME}.'),
+      scope: text.describe('Scopes to ask for, separated by spaces.'),
+      redirect_port: wholeNumber(65535).describe('The loopback port of the redirect URL.'),
+      client_metadata_url: text.describe('The https URL of a client metadata document.'),
+    },
+    { error: 'must be an object' },
+  )
+  .partial();
+
+/** One entry of a sources file. Without `command` or `url` it only overrides fields of a lower entry. */
+export const definitionSchema = z
+  .object({
+    transport: transportSchema.describe('Without it, a command is stdio, and a URL is HTTP and then SSE.'),
+    url: text.describe('The address of a remote server.'),
+    headers: textMap.describe('Sent with every request.'),
+    oauth: oauthSchema.describe('How to sign in, where discovery is not enough.'),
+    command: text.describe('The program that runs a local server.'),
+    args: texts.describe('Its arguments.'),
+    cwd: text.describe('Its working folder.'),
+    env: textMap.describe('Variables to set for it.'),
+    env_allowlist: texts.describe('Names or globs of your own variables to pass on to it.'),
+    enabled: flag.describe('A disabled source is not started.'),
+    description: text.describe('What the source is for.'),
+    startup_timeout_ms: milliseconds.describe('How long it may take to list its tools. Default 120000.'),
+  })
+  .partial();
+
+export type Transport = z.infer<typeof transportSchema>;
+export type Definition = Readonly<z.output<typeof definitionSchema>>;
+export type OAuthOptions = NonNullable<Definition['oauth']>;
+
+export function transportOf({ transport, command }: Definition): Transport {
+  return transport ?? (command === undefined ? 'http' : 'stdio');
+}
+
+/** The `Authorization` header's name as the definition spells it. */
+export function authorizationHeader({ headers = {} }: Definition): string | undefined {
+  return Object.keys(headers).find((name) => name.toLowerCase() === 'authorization');
+}

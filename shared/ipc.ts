@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { chatEventSchema, chatSummarySchema } from './chat.ts';
+import type { Problem } from './problem.ts';
+import { modelDraftSchema, preferencesSchema } from './settings.ts';
+import { sourceDetailSchema, trialSchema } from './source.ts';
+import { sourceDraftSchema, submissionSchema } from './source-draft.ts';
+import { modeSchema, verdictSchema } from './tool.ts';
+import { importPreviewSchema, pastedSchema, workspaceSchema } from './workspace.ts';
+
+const nothing = z.void();
+const source = z.object({ slug: z.string() });
+const chat = z.object({ chatId: z.string() });
+const call = chat.extend({ callId: z.string() });
+
+/** `from` is the position of the first of these events in the chat. */
+const chatEvents = chat.extend({ from: z.number(), events: z.array(chatEventSchema) });
+
+/**
+ * All that the window can ask of the main process, as [input, output]. Both are parsed there, so nothing
+ * crosses that is not named here.
+ */
+export const requests = {
+  'workspace.get': [nothing, workspaceSchema],
+  'preferences.get': [nothing, preferencesSchema],
+  'preferences.set': [preferencesSchema.omit({ recentProjects: true }).partial(), nothing],
+  'config.reveal': [z.object({ file: z.string() }), nothing],
+
+  'project.choose': [nothing, nothing],
+  'project.open': [z.object({ root: z.string().optional() }), nothing],
+  'project.trust': [z.object({ digest: z.string() }), nothing],
+
+  'sources.detail': [source, sourceDetailSchema],
+  'sources.connectAll': [nothing, nothing],
+  'sources.reconnect': [source, nothing],
+  'sources.draft': [source, sourceDraftSchema],
+  'sources.test': [submissionSchema, trialSchema],
+  'sources.cancelTest': [nothing, nothing],
+  'sources.save': [submissionSchema, source],
+  'sources.setEnabled': [source.extend({ enabled: z.boolean() }), nothing],
+  'sources.remove': [source, nothing],
+  'sources.setSecret': [source.extend({ name: z.string(), value: z.string() }), nothing],
+  'sources.setToken': [source.extend({ token: z.string() }), nothing],
+  'sources.signIn': [source, nothing],
+  'sources.cancelSignIn': [source, nothing],
+  'sources.signOut': [source, z.object({ warning: z.string().optional() })],
+
+  'import.scan': [nothing, importPreviewSchema],
+  'import.paste': [z.object({ text: z.string() }), pastedSchema],
+  'import.file': [z.object({ path: z.string() }), importPreviewSchema],
+  'import.apply': [z.object({ id: z.string(), slugs: z.array(z.string()) }), nothing],
+
+  'model.list': [modelDraftSchema, z.array(z.string())],
+  'model.save': [modelDraftSchema, nothing],
+  'model.keySource': [modelDraftSchema, z.string().optional()],
+
+  'chats.list': [nothing, z.array(chatSummarySchema)],
+  'chats.open': [chat, chatEvents],
+  'chats.send': [z.object({ chatId: z.string().optional(), text: z.string(), mode: modeSchema }), chat],
+  'chats.retry': [chat, nothing],
+  'chats.stop': [chat, nothing],
+  'chats.skipWaiting': [chat, nothing],
+  'chats.judge': [call.extend({ verdict: verdictSchema }), nothing],
+  'chats.skipSignIn': [call, nothing],
+  'chats.setMode': [chat.extend({ mode: modeSchema }), nothing],
+  'chats.rename': [chat.extend({ title: z.string() }), nothing],
+  'chats.delete': [chat, nothing],
+} as const;
+
+/** All that the main process tells the window unasked. */
+export const topics = {
+  workspace: workspaceSchema,
+  preferences: preferencesSchema,
+  chats: z.array(chatSummarySchema),
+  chatEvents,
+} as const;
+
+export type Method = keyof typeof requests;
+export type Input<M extends Method> = z.output<(typeof requests)[M][0]>;
+export type Output<M extends Method> = z.output<(typeof requests)[M][1]>;
+export type Topic = keyof typeof topics;
+export type Payload<T extends Topic> = z.output<(typeof topics)[T]>;
+
+export type Reply<Value> =
+  { readonly ok: true; readonly value: Value } | { readonly ok: false; readonly problem: Problem };
+
+/** What the preload script puts on `window.tributary`. */
+export interface Bridge {
+  readonly request: <M extends Method>(method: M, input: Input<M>) => Promise<Reply<Output<M>>>;
+  readonly subscribe: <T extends Topic>(topic: T, listener: (payload: Payload<T>) => void) => () => void;
+  /** Where a dropped file is on disk. */
+  readonly pathOf: (file: File) => string;
+}

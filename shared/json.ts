@@ -1,0 +1,38 @@
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isArray(value: unknown): value is readonly unknown[] {
+  return Array.isArray(value);
+}
+
+export function mapValues<From, To>(
+  record: Readonly<Record<string, From>>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** A copy of JSON data with every string value changed. */
+export function mapStrings<Data>(data: Data, change: (text: string) => string): Data {
+  const walk = (value: unknown): unknown => {
+    if (typeof value === 'string') return change(value);
+    if (isArray(value)) return value.map(walk);
+    return isObject(value) ? mapValues(value, walk) : value;
+  };
+  return walk(data) as Data;
+}
+
+/** A copy without the keys that hold `undefined` or `null`. */
+export function compact<Data extends object>(data: Data): Data {
+  return Object.fromEntries(Object.entries(data).filter(([, value]) => value != null)) as Data;
+}
+
+/** JSON with sorted keys, so that equal data gives equal text. */
+export function canonical(data: unknown): string {
+  return JSON.stringify(data ?? null, (_key, value: unknown) =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+  );
+}

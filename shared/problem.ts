@@ -1,0 +1,27 @@
+import { z } from 'zod';
+
+/** What the user can do about a problem. Each front end turns it into a button or a hint. */
+export const remedySchema = z.enum([
+  'retry',
+  'edit_source',
+  'sign_in',
+  'enter_token',
+  'enter_client_id',
+  'enter_value',
+  'open_settings',
+  'trust_project',
+]);
+
+/** A failure as data. Scripts rely on `code`; `message` is a sentence for the user. */
+export const problemSchema = z.object({
+  code: z.string(),
+  message: z.string(),
+  /** What to try next, or the other side's own words. */
+  detail: z.string().optional(),
+  remedy: remedySchema.optional(),
+  /** The form field at fault. */
+  field: z.string().optional(),
+});
+
+export type Remedy = z.infer<typeof remedySchema>;
+export type Problem = Readonly<z.infer<typeof problemSchema>>;

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { flag, milliseconds, wholeNumber } from './definition.ts';
+import { PROVIDER_IDS } from './providers.ts';
+
+export const mcpSettingsSchema = z.object({
+  enabled: flag.default(true).describe('With false, no source is started.'),
+  disableOAuth: flag.default(false).describe('Use and refresh stored tokens, but never open a sign-in.'),
+  callTimeoutMs: milliseconds.default(120_000).describe('How long a call may be silent.'),
+  maxCallMs: milliseconds.default(1_800_000).describe('How long a call may take in all.'),
+});
+
+export const modelSettingsSchema = z.object({
+  provider: z.enum(PROVIDER_IDS, { error: `must be one of ${PROVIDER_IDS.join(', ')}` }),
+  id: z.string({ error: 'must name a model' }).min(1, { error: 'must name a model' }),
+  baseUrl: z.url({ protocol: /^https?$/, error: 'must be an http or https address' }).optional(),
+  contextTokens: wholeNumber(100_000_000).optional().describe("The size of the model's context."),
+});
+
+export type McpSettings = Readonly<z.output<typeof mcpSettingsSchema>>;
+export type ModelSettings = Readonly<z.output<typeof modelSettingsSchema>>;
+
+/** What the Settings form sends. An empty key means the one that is already known. */
+export const modelDraftSchema = z.object({
+  provider: z.enum(PROVIDER_IDS),
+  baseUrl: z.string(),
+  key: z.string(),
+  id: z.string(),
+});
+
+export type ModelDraft = Readonly<z.infer<typeof modelDraftSchema>>;
+
+export const preferencesSchema = z.object({
+  theme: z.enum(['system', 'light', 'dark']),
+  signInWith: z.enum(['popup', 'browser']),
+  recentProjects: z.array(z.string()),
+  /** The offer to import other clients' servers is made once. */
+  importOffered: z.boolean(),
+});
+
+export type Preferences = Readonly<z.infer<typeof preferencesSchema>>;

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { transportSchema } from './definition.ts';
+
+const rowSchema = z.object({ name: z.string(), value: z.string(), secret: z.boolean() });
+
+/** The fields of the source form, as typed. A stored secret appears only as `${secret:NAME}`. */
+export const sourceDraftSchema = z.object({
+  name: z.string(),
+  description: z.string(),
+  transport: transportSchema,
+  url: z.string(),
+  headers: z.array(rowSchema),
+  auth: z.enum(['none', 'bearer', 'oauth']),
+  token: z.string(),
+  clientId: z.string(),
+  clientSecret: z.string(),
+  clientMetadataUrl: z.string(),
+  scope: z.string(),
+  redirectPort: z.string(),
+  command: z.string(),
+  cwd: z.string(),
+  env: z.array(rowSchema),
+  envAllowlist: z.string(),
+  startupTimeoutMs: z.string(),
+});
+
+/** A new source, or an edit: then `opened` is the form as it was, and only what differs is written. */
+export const submissionSchema = z.object({
+  draft: sourceDraftSchema,
+  editing: z.object({ slug: z.string(), opened: sourceDraftSchema }).optional(),
+});
+
+export type Row = Readonly<z.infer<typeof rowSchema>>;
+export type SourceDraft = Readonly<z.infer<typeof sourceDraftSchema>>;
+export type Submission = Readonly<z.infer<typeof submissionSchema>>;

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { transportSchema } from './definition.ts';
+import { problemSchema } from './problem.ts';
+
+export const statusSchema = z.enum([
+  'connecting',
+  'connected',
+  'needs_auth',
+  'unreachable',
+  'disabled',
+  'untrusted',
+]);
+
+/** A source's row in the sidebar. */
+export const sourceSummarySchema = z.object({
+  slug: z.string(),
+  name: z.string(),
+  transport: transportSchema,
+  status: statusSchema,
+  problem: problemSchema.optional(),
+  toolCount: z.number(),
+  signingIn: z.boolean(),
+  /** Grows whenever anything on the source's page changes. */
+  revision: z.number(),
+});
+
+export const placeSchema = z.object({ file: z.string(), line: z.number() });
+
+const outputLineSchema = z.object({ at: z.number(), text: z.string() });
+
+const authSummarySchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('none') }),
+  z.object({ kind: z.literal('bearer') }),
+  z.object({ kind: z.literal('signed_out') }),
+  z.object({
+    kind: z.literal('oauth'),
+    issuer: z.string(),
+    scopes: z.array(z.string()),
+    expiresAt: z.number().optional(),
+    renews: z.boolean(),
+  }),
+]);
+
+/** One name in, or kept out of, a child's environment. A value is there only where it is no secret. */
+const variableReportSchema = z.object({
+  name: z.string(),
+  reason: z.enum(['base', 'allowlist', 'env', 'unset', 'looks_secret', 'not_listed']),
+  value: z.string().optional(),
+});
+
+/** A reference, such as `${TOKEN}`, that has no value, and the setting that was left out for it. */
+const unsetSchema = z.object({ name: z.string(), message: z.string() });
+
+const toolSummarySchema = z.object({
+  name: z.string(),
+  qualifiedName: z.string(),
+  description: z.string(),
+  readOnly: z.boolean(),
+});
+
+/** A source's page. */
+export const sourceDetailSchema = z.object({
+  /** The URL or the command line, without secrets. */
+  target: z.string(),
+  description: z.string().optional(),
+  origin: placeSchema,
+  overrides: z.array(placeSchema.extend({ fields: z.array(z.string()) })),
+  replaces: z.array(placeSchema),
+  server: z.object({ name: z.string(), version: z.string(), revision: z.string() }).optional(),
+  tools: z.array(toolSummarySchema),
+  listedAt: z.number().optional(),
+  warnings: z.array(z.string()),
+  unset: z.array(unsetSchema),
+  output: z.array(outputLineSchema),
+  auth: authSummarySchema,
+  /** Why the last sign-in failed. */
+  signInProblem: problemSchema.optional(),
+  environment: z.array(variableReportSchema),
+});
+
+/** What the Add form learns by connecting once. */
+export const trialSchema = z.object({
+  transport: transportSchema,
+  tools: z.array(z.object({ name: z.string(), description: z.string() })),
+  problem: problemSchema.optional(),
+  warnings: z.array(z.string()),
+  output: z.array(outputLineSchema),
+});
+
+export type Status = z.infer<typeof statusSchema>;
+export type SourceSummary = Readonly<z.infer<typeof sourceSummarySchema>>;
+export type SourceDetail = Readonly<z.infer<typeof sourceDetailSchema>>;
+export type Place = Readonly<z.infer<typeof placeSchema>>;
+export type OutputLine = Readonly<z.infer<typeof outputLineSchema>>;
+export type AuthSummary = Readonly<z.infer<typeof authSummarySchema>>;
+export type VariableReport = Readonly<z.infer<typeof variableReportSchema>>;
+export type Unset = Readonly<z.infer<typeof unsetSchema>>;
+export type Trial = Readonly<z.infer<typeof trialSchema>>;

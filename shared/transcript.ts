@@ -1,0 +1,136 @@
+import type { Call, CallState, ChatEvent, Ending, ProviderData } from './chat.ts';
+import type { Problem } from './problem.ts';
+
+export interface ProsePart {
+  readonly kind: 'text' | 'reasoning';
+  readonly id: string;
+  readonly text: string;
+  readonly providerData?: ProviderData;
+}
+
+export interface CallPart extends Call {
+  readonly kind: 'call';
+  readonly state: CallState;
+}
+
+export type Part = ProsePart | CallPart;
+
+/** One answer of the model, with the calls that it made. */
+export interface Step {
+  readonly kind: 'step';
+  readonly model: string;
+  readonly parts: readonly Part[];
+  /** The model failed partway. The user keeps what arrived; the model is not shown it again. */
+  readonly abandoned?: true;
+}
+
+export type Entry =
+  | Step
+  | { readonly kind: 'user'; readonly text: string }
+  | { readonly kind: 'notice'; readonly text: string }
+  | { readonly kind: 'stopped' }
+  | { readonly kind: 'failed'; readonly problem: Problem };
+
+export interface Transcript {
+  readonly entries: readonly Entry[];
+  readonly running: boolean;
+  /** The names of the sources whose first tool list the run is waiting for. */
+  readonly waitingFor: readonly string[];
+  /** The tools allowed for this chat, as `grantKey` names them. */
+  readonly grants: readonly string[];
+}
+
+export const EMPTY_TRANSCRIPT: Transcript = { entries: [], running: false, waitingFor: [], grants: [] };
+
+export function grantKey(sourceId: string, tool: string): string {
+  return JSON.stringify([sourceId, tool]);
+}
+
+/** Builds a chat from its events, live or reloaded. Entries that an event leaves alone keep their identity. */
+export function reduceTranscript(chat: Transcript, event: ChatEvent): Transcript {
+  switch (event.type) {
+    case 'user_message':
+      return append(chat, { kind: 'user', text: event.text });
+    case 'notice':
+      return append(chat, { kind: 'notice', text: event.text });
+    case 'run_started': {
+      const retried = chat.entries.at(-1)?.kind === 'failed';
+      return { ...chat, running: true, entries: retried ? chat.entries.slice(0, -1) : chat.entries };
+    }
+    case 'waiting':
+      return { ...chat, waitingFor: event.sources };
+    case 'step_started':
+      return append(chat, { kind: 'step', model: event.model, parts: [] });
+    case 'delta':
+      return changeParts(chat, (parts) => addDelta(parts, event));
+    case 'call_made':
+      return changeParts(chat, (parts) => [
+        ...parts,
+        { ...event.call, kind: 'call', state: { tag: 'queued' } },
+      ]);
+    case 'call_changed':
+      return changeCalls(chat, (call) => (call.id === event.id ? { ...call, state: event.state } : call));
+    case 'call_judged': {
+      const call = lastStep(chat)?.parts.find((part) => part.id === event.id);
+      if (event.verdict !== 'chat' || call?.kind !== 'call' || !call.source) return chat;
+      return { ...chat, grants: [...chat.grants, grantKey(call.source.id, call.tool)] };
+    }
+    case 'run_ended':
+      return endRun(chat, event.ending);
+  }
+}
+
+function addDelta(parts: readonly Part[], delta: Extract<ChatEvent, { type: 'delta' }>): readonly Part[] {
+  const index = parts.findLastIndex((part) => part.kind === delta.kind && part.id === delta.part);
+  const before = parts[index] as ProsePart | undefined;
+  const part: ProsePart = {
+    kind: delta.kind,
+    id: delta.part,
+    text: (before?.text ?? '') + delta.text,
+    providerData: delta.providerData ?? before?.providerData,
+  };
+  return before ? parts.with(index, part) : [...parts, part];
+}
+
+/** However a run ends, every call that it made has a result. */
+function endRun(chat: Transcript, ending: Ending): Transcript {
+  const settled = { ...changeCalls(chat, interrupt), running: false, waitingFor: [] };
+  if (ending.tag === 'done') return settled;
+  if (ending.tag === 'stopped') return append(settled, { kind: 'stopped' });
+
+  const last = settled.entries.at(-1);
+  const cutShort = last?.kind === 'step' && last.parts.every((part) => part.kind !== 'call');
+  const entries = cutShort ? settled.entries.with(-1, { ...last, abandoned: true }) : settled.entries;
+  return append({ ...settled, entries }, { kind: 'failed', problem: ending.problem });
+}
+
+function interrupt(call: CallPart): CallPart {
+  if (call.state.tag === 'ended') return call;
+  const message =
+    call.state.tag === 'running'
+      ? 'The call was interrupted, and may or may not have taken effect.'
+      : 'The call was interrupted before it ran.';
+  return {
+    ...call,
+    state: { tag: 'ended', outcome: { kind: 'failed', problem: { code: 'interrupted', message } } },
+  };
+}
+
+function append(chat: Transcript, entry: Entry): Transcript {
+  return { ...chat, entries: [...chat.entries, entry] };
+}
+
+function lastStep(chat: Transcript): Step | undefined {
+  return chat.entries.findLast((entry) => entry.kind === 'step');
+}
+
+function changeParts(chat: Transcript, change: (parts: readonly Part[]) => readonly Part[]): Transcript {
+  const step = lastStep(chat);
+  if (!step) return chat;
+  const entries = chat.entries.with(chat.entries.lastIndexOf(step), { ...step, parts: change(step.parts) });
+  return { ...chat, entries };
+}
+
+function changeCalls(chat: Transcript, change: (call: CallPart) => CallPart): Transcript {
+  return changeParts(chat, (parts) => parts.map((part) => (part.kind === 'call' ? change(part) : part)));
+}

@@ -1,0 +1,19 @@
+/** Where a client that the user registered is sent back to, unless `redirect_port` says otherwise. */
+export const DEFAULT_REDIRECT_PORT = 19876;
+
+export function redirectUrl(port: number | string): string {
+  return `http://127.0.0.1:${port}/callback`;
+}
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost)$/.test(hostname);
+}
+
+export function isWebUrl(url: URL | null): url is URL {
+  return url?.protocol === 'https:' || url?.protocol === 'http:';
+}
+
+/** Whether credentials may be typed into, or sent to, this address. */
+export function isSecure(url: URL | null): url is URL {
+  return isWebUrl(url) && (url.protocol === 'https:' || isLoopback(url));
+}
