@@ -1,0 +1,123 @@
+// Other clients spell the same definition in many ways. This reads them all, wherever they turn up.
+import { type Definition, definitionSchema } from '#shared/definition.ts';
+import { compact, isArray, isObject, type JsonObject, mapValues } from '#shared/json.ts';
+
+/** The keys that can hold each field. The first is ours. */
+export const SPELLINGS: Partial<Record<string, readonly string[]>> = {
+  transport: ['transport', 'type'],
+  url: ['url', 'httpUrl', 'serverUrl', 'baseUrl', 'base_url'],
+  command: ['command', 'executable'],
+  env: ['env', 'environment'],
+  headers: ['headers', 'http_headers'],
+  env_allowlist: ['env_allowlist', 'env_vars'],
+  client_id: ['client_id', 'clientId', 'CLIENT_ID'],
+  client_secret: ['client_secret', 'clientSecret', 'CLIENT_SECRET'],
+  scope: ['scope', 'scopes'],
+  redirect_port: ['redirect_port', 'callbackPort'],
+};
+
+const TRANSPORTS = new Map([
+  ['streamablehttp', 'http'],
+  ['local', 'stdio'],
+  ['remote', undefined],
+]);
+
+export type ReadEntry = { readonly definition: Definition } | { readonly fault: string };
+
+/** Whether an entry says where a server is, and does not merely override another entry's fields. */
+export function locatesServer(entry: unknown): boolean {
+  return (
+    isObject(entry) &&
+    ['url', 'command'].some((field) => pick(entry, field) !== undefined && !isObject(pick(entry, field)))
+  );
+}
+
+export function readEntry(entry: unknown): ReadEntry {
+  if (!isObject(entry)) return { fault: 'it must be an object with a "command" or a "url"' };
+  const parsed = definitionSchema.safeParse(respell(entry));
+  if (!parsed.success) {
+    return {
+      fault: parsed.error.issues.map(({ path, message }) => `"${path.join('.')}" ${message}`).join(', and '),
+    };
+  }
+  const fault = locatesServer(entry) ? contradiction(parsed.data) : undefined;
+  return fault ? { fault } : { definition: parsed.data };
+}
+
+export function contradiction({ transport, command, url }: Definition): string | undefined {
+  if (transport === 'stdio') return command?.trim() ? undefined : 'the transport stdio needs a "command"';
+  if (transport) return url?.trim() ? undefined : `the transport ${transport} needs a "url"`;
+  return (command ?? url)?.trim() ? undefined : `its "${command === undefined ? 'url' : 'command'}" is empty`;
+}
+
+function pick(entry: JsonObject, field: string): unknown {
+  return (SPELLINGS[field] ?? [field]).map((key) => entry[key]).find((value) => value != null);
+}
+
+function respell(entry: JsonObject): JsonObject {
+  const fields = mapValues(definitionSchema.shape, (_schema, field) => pick(entry, field));
+  const [command, ...leadingArgs] = isArray(fields.command) ? fields.command : [fields.command];
+  const args = fields.args ?? [];
+  const seconds = entry.startup_timeout_sec;
+  return compact({
+    ...fields,
+    transport: respellTransport(fields.transport ?? (entry.httpUrl == null ? undefined : 'http')),
+    command,
+    args: leadingArgs.length > 0 && isArray(args) ? [...leadingArgs, ...args] : fields.args,
+    env: isObject(fields.env) ? compact(fields.env) : fields.env,
+    env_allowlist: isArray(fields.env_allowlist) ? fields.env_allowlist.map(nameOf) : fields.env_allowlist,
+    headers: withVariableHeaders(fields.headers, entry),
+    oauth: respellOAuth(entry),
+    enabled: fields.enabled ?? negate(entry.disabled),
+    startup_timeout_ms:
+      fields.startup_timeout_ms ?? (typeof seconds === 'number' ? Math.ceil(seconds * 1000) : undefined),
+  });
+}
+
+function respellTransport(transport: unknown): unknown {
+  if (typeof transport !== 'string') return transport;
+  const word = transport.toLowerCase().replace(/[-_\s]/g, '');
+  return TRANSPORTS.has(word) ? TRANSPORTS.get(word) : word;
+}
+
+function nameOf(item: unknown): unknown {
+  return isObject(item) ? item.name : item;
+}
+
+function negate(disabled: unknown): unknown {
+  const parsed = definitionSchema.shape.enabled.safeParse(disabled);
+  return parsed.data === undefined ? disabled : !parsed.data;
+}
+
+/** Codex and mcporter name a header's variable, or the token, in a field of its own. */
+function withVariableHeaders(headers: unknown, entry: JsonObject): unknown {
+  const reference = (name: unknown) => (typeof name === 'string' ? `\${${name}}` : undefined);
+  const token = reference(entry.bearer_token_env_var ?? entry.bearerTokenEnv) ?? entry.bearerToken;
+  const added = compact({
+    ...(isObject(entry.env_http_headers) && mapValues(entry.env_http_headers, reference)),
+    Authorization: typeof token === 'string' ? `Bearer ${token}` : undefined,
+  });
+  if (headers !== undefined && !isObject(headers)) return headers;
+  return headers === undefined && Object.keys(added).length === 0
+    ? undefined
+    : compact({ ...added, ...headers });
+}
+
+function respellOAuth(entry: JsonObject): unknown {
+  const given = entry.oauth ?? (isObject(entry.auth) ? entry.auth : undefined);
+  if (given === false) return undefined;
+  if (given !== undefined && given !== true && !isObject(given)) return given;
+
+  const nested = isObject(given) ? given : {};
+  const scope = pick(nested, 'scope') ?? entry.scopes ?? entry.oauthScope;
+  const options = compact({
+    client_id: pick(nested, 'client_id') ?? entry.oauthClientId,
+    client_secret: pick(nested, 'client_secret') ?? entry.oauthClientSecret,
+    scope: isArray(scope) ? scope.join(' ') : scope,
+    redirect_port: pick(nested, 'redirect_port'),
+    client_metadata_url: nested.client_metadata_url,
+  });
+  return given !== undefined || entry.auth === 'oauth' || Object.keys(options).length > 0
+    ? options
+    : undefined;
+}

@@ -1,0 +1,101 @@
+import { basename } from 'node:path';
+import { type Definition, transportOf } from '#shared/definition.ts';
+import { isObject, mapStrings } from '#shared/json.ts';
+import { locatesServer, readEntry } from '../dialect.ts';
+import { splitWords } from '../variables.ts';
+
+/** Settings of other clients that have no counterpart here, and whose loss the user should know of. */
+const NOT_CARRIED = [
+  'envFile',
+  'headersHelper',
+  'disabledTools',
+  'disabled_tools',
+  'enabled_tools',
+  'includeTools',
+  'excludeTools',
+  'allowedTools',
+  'blockedTools',
+];
+
+/** A server in someone else's config, with its literal secrets. */
+export interface Found {
+  readonly name: string;
+  readonly definition: Definition;
+  readonly foundIn: string;
+}
+
+export interface Findings {
+  readonly found: readonly Found[];
+  readonly warnings: readonly string[];
+}
+
+export function combine(all: readonly Findings[]): Findings {
+  return { found: all.flatMap(({ found }) => found), warnings: all.flatMap(({ warnings }) => warnings) };
+}
+
+/** Reads one foreign entry. `extra` is what the rest of its file says about it. */
+export function adopt(
+  given: string | undefined,
+  raw: unknown,
+  foundIn: string,
+  extra: Definition = {},
+): Findings {
+  const entry = readEntry(mapStrings(raw, respellVariables));
+  if ('fault' in entry || !isObject(raw) || !locatesServer(raw)) {
+    const fault = 'fault' in entry ? entry.fault : 'it has no "command" or "url"';
+    return {
+      found: [],
+      warnings: [`${foundIn}: ${given ? `"${given}"` : 'the server'} was left out: ${fault}.`],
+    };
+  }
+
+  const { cwd, ...others } = extra;
+  const local = transportOf(entry.definition) === 'stdio';
+  const definition: Definition = {
+    ...(local && { transport: 'stdio', ...(cwd && { cwd }) }),
+    ...entry.definition,
+    ...others,
+  };
+  const name = given?.trim() ? given.trim() : suggestName(definition);
+  const lost = NOT_CARRIED.filter((key) => key in raw && !isEmpty(raw[key])).map((key) => `"${key}"`);
+  if (JSON.stringify(definition).includes('{file:')) lost.push('a value read from a file');
+  return {
+    found: [{ name, definition, foundIn }],
+    warnings: lost.map((what) => `${foundIn}: "${name}" uses ${what}, which is not carried over.`),
+  };
+}
+
+/** Turns a shell's `$NAME` into `${NAME}`. */
+export function braceVariables(text: string): string {
+  return text.replace(/(?<![\w$])\$([A-Z_][A-Z0-9_]*)\b(?![:$])/g, '${$1}');
+}
+
+function respellVariables(text: string): string {
+  return text
+    .replace(/\$\{input:([^}]+)\}/g, (_all, id: string) => `\${secret:${id.replace(/[^\w.-]+/g, '_')}}`)
+    .replace(/(?<!\$)\{env:(\w+)\}|\$env:(\w+)/g, '${$1$2}')
+    .replaceAll('${/}', '${pathSeparator}');
+}
+
+function isEmpty(value: unknown): boolean {
+  return value == null || ((isObject(value) || Array.isArray(value)) && Object.keys(value).length === 0);
+}
+
+/** `linear` for https://mcp.linear.app/mcp, and `filesystem` for `npx -y @modelcontextprotocol/server-filesystem`. */
+function suggestName({ url, command = '', args = [] }: Definition): string {
+  if (url !== undefined) {
+    const labels = URL.parse(url)?.hostname.split('.') ?? [];
+    const name = labels.slice(0, -1).find((label) => !/^(www|mcp|api|\d+)$/.test(label));
+    return name ?? 'local';
+  }
+  const launcher = /^(npx|bunx|pnpm|dlx|uvx?|pipx|node|python3?|deno|bun|docker|run|cmd|\/c|-.*|\w+=.*)$/i;
+  const words = [...splitWords(command), ...args];
+  const program =
+    words.find((word) => !launcher.test(word) && !launcher.test(basename(word, '.exe'))) ?? command;
+  const steps = program
+    .replace(/(?<=.)[@:][\w.-]+$/, '')
+    .split(/[/\\]/)
+    .map((step) => step.replace(/^@|\.\w+$/g, ''));
+  const bare = steps.map((step) => step.replace(/^((mcp|server)([-_]|$))+|([-_](mcp|server))+$/g, ''));
+  return bare.findLast((step) => !/^(|\.|index|main|dist|build|src|bin)$/.test(step)) ?? 'server';
+}

@@ -1,0 +1,101 @@
+import { type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { Failure } from '#shared/failure.ts';
+
+export const MAX_DEPTH = 100;
+
+const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
+
+const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  CommaExpected: 'a comma is missing before this',
+  ColonExpected: 'a colon is missing',
+  CloseBraceExpected: 'a closing } is missing',
+  CloseBracketExpected: 'a closing ] is missing',
+  PropertyNameExpected: 'a name in double quotes is expected',
+  ValueExpected: 'a value is missing',
+  EndOfFileExpected: 'there is more text after the closing }',
+  InvalidSymbol: 'text must be in straight double quotes (")',
+  InvalidEscapeCharacter: 'a backslash must be doubled (\\\\), or written as /',
+  InvalidUnicode: 'a backslash must be doubled (\\\\), or written as /',
+  InvalidCharacter: 'a tab or a control character inside quotes must be escaped',
+  UnexpectedEndOfString: 'a closing quote is missing',
+  UnexpectedEndOfComment: 'a comment is never closed',
+};
+
+export function syntaxFailure(file: string, line: number, cause: string): Failure {
+  return new Failure({ code: 'invalid_config', message: `${file}, line ${line}: ${cause}.` });
+}
+
+/** Throws at the first fault in JSON with comments. The message never quotes the file, which may hold secrets. */
+export function checkSyntax(text: string, file: string): void {
+  checkEncoding(text, file);
+  let depth = 0;
+  const enter = (_offset: number, _length: number, line: number) => {
+    if (++depth > MAX_DEPTH)
+      throw syntaxFailure(file, line + 1, `it is nested past the limit of ${MAX_DEPTH} levels`);
+  };
+  const leave = () => {
+    depth--;
+  };
+  const visitor = { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave };
+  visit(
+    text,
+    {
+      ...visitor,
+      onError(code, _offset, _length, line) {
+        throw syntaxFailure(file, line + 1, CAUSES[printParseErrorCode(code)] ?? 'this is not valid JSON');
+      },
+    },
+    OPTIONS,
+  );
+}
+
+/** The object that a config file holds, or undefined if it holds only comments. */
+export function parseDocument(text: string, file: string): Node | undefined {
+  // Saving such a file again would replace those bytes for good.
+  const undecodable = text.indexOf('\uFFFD');
+  if (undecodable >= 0) {
+    throw syntaxFailure(
+      file,
+      lineFinder(text)(undecodable),
+      'a character is not UTF-8; save the file as UTF-8',
+    );
+  }
+  checkSyntax(text, file);
+  const root = parseTree(text, [], OPTIONS);
+  if (root && root.type !== 'object') {
+    throw syntaxFailure(file, lineFinder(text)(root.offset), 'the file must hold an object, in { }');
+  }
+  return root;
+}
+
+export interface Property {
+  readonly name: string;
+  readonly node: Node;
+  readonly key: Node;
+  readonly value: Node;
+}
+
+export function propertiesOf(object: Node | undefined): Property[] {
+  if (object?.type !== 'object') return [];
+  return (object.children ?? []).flatMap((node) => {
+    const [key, value] = node.children ?? [];
+    return key && value ? [{ name: key.value as string, node, key, value }] : [];
+  });
+}
+
+/** Maps offsets to line numbers. Offsets that grow are found without reading the text again. */
+export function lineFinder(text: string): (offset: number) => number {
+  let position = 0;
+  let line = 1;
+  return (offset) => {
+    if (offset < position) [position, line] = [0, 1];
+    line += text.slice(position, offset).match(/\r\n?|\n/g)?.length ?? 0;
+    position = offset;
+    return line;
+  };
+}
+
+function checkEncoding(text: string, file: string): void {
+  if (text.slice(0, 4).includes('\0'))
+    throw syntaxFailure(file, 1, 'this is not UTF-8 text; save the file as UTF-8');
+}

@@ -1,0 +1,113 @@
+import { join } from 'node:path';
+import { getNodeValue, type Node } from 'jsonc-parser';
+import type { JsonObject } from '#shared/json.ts';
+import { slugsOf } from '#shared/slug.ts';
+import type { Place } from '#shared/source.ts';
+import { digestOf } from '../system/files.ts';
+import { locatesServer, type ReadEntry, readEntry } from './dialect.ts';
+import { lineFinder, parseDocument, propertiesOf, type Property } from './jsonc.ts';
+import type { Path } from './jsonc-edit.ts';
+
+export const WRAPPERS = ['mcpServers', 'servers', 'mcp_servers'];
+
+export type Scope =
+  { readonly kind: 'home' } | { readonly kind: 'project'; readonly id: string; readonly root: string };
+
+export interface ConfigFile {
+  readonly path: string;
+  readonly scope: Scope;
+  readonly kind: 'sources' | 'settings';
+}
+
+/** One name in one file. */
+export type Entry = ReadEntry & {
+  readonly name: string;
+  readonly slug: string;
+  readonly scope: Scope;
+  readonly place: Place;
+  readonly path: Path;
+  readonly raw: unknown;
+  /** It has a command or a URL, and so replaces lower entries instead of overriding their fields. */
+  readonly defines: boolean;
+};
+
+/** What one file holds. */
+export interface Layer {
+  readonly entries: readonly Entry[];
+  readonly document: JsonObject;
+  /** Where a new source goes. */
+  readonly wrapper: Path;
+  readonly warnings: readonly string[];
+}
+
+export const sourcesFile = (home: string) => join(home, 'mcp.json');
+export const settingsFile = (home: string) => join(home, 'settings.json');
+export const projectId = (root: string) => digestOf(root).slice(0, 16);
+
+/** The files that can define sources, lowest precedence first. */
+export function configFiles(home: string, root?: string): ConfigFile[] {
+  const files: ConfigFile[] = [
+    { path: sourcesFile(home), scope: { kind: 'home' }, kind: 'sources' },
+    { path: settingsFile(home), scope: { kind: 'home' }, kind: 'settings' },
+  ];
+  if (root === undefined) return files;
+  const scope: Scope = { kind: 'project', id: projectId(root), root };
+  const own: ConfigFile[] = [
+    { path: join(root, '.mcp.json'), scope, kind: 'sources' },
+    { path: join(root, '.tributary', 'settings.json'), scope, kind: 'settings' },
+    { path: join(root, '.tributary', 'settings.local.json'), scope, kind: 'settings' },
+  ];
+  // When the project is the user's home folder, its settings file is Tributary's own.
+  return [...files, ...own.filter(({ path }) => path !== settingsFile(home))];
+}
+
+/** Throws if the file as a whole cannot be read. A bad entry is kept, with its fault. */
+export function parseLayer(text: string, { path: file, scope, kind }: ConfigFile): Layer {
+  const root = parseDocument(text, file);
+  const lineOf = lineFinder(text);
+  const top = propertiesOf(root);
+  const wrappers = top.filter(({ name, value }) => WRAPPERS.includes(name) && !locatesServer(valueOf(value)));
+  const warnings = wrappers
+    .filter(({ value }) => value.type !== 'object' && value.type !== 'null')
+    .map(({ name, node }) => `${file}, line ${lineOf(node.offset)}: "${name}" must map names to sources.`);
+
+  const isBareSource = ({ name, value }: Property) =>
+    kind === 'sources' && (wrappers.length > 0 ? locatesServer(valueOf(value)) : !name.startsWith('$'));
+  const found = top.flatMap((property) => {
+    if (!wrappers.includes(property))
+      return isBareSource(property) ? [{ ...property, path: [property.name] }] : [];
+    return propertiesOf(property.value).map((inner) => ({ ...inner, path: [property.name, inner.name] }));
+  });
+
+  const slugs = slugsOf(found.map(({ name }) => name));
+  const entries = new Map<string, Entry>();
+  for (const { name, node, value, path } of found) {
+    const place = { file, line: lineOf(node.offset) };
+    if (entries.has(name))
+      warnings.push(`${file}, line ${place.line}: "${name}" stands twice. This one counts.`);
+    const raw = valueOf(value);
+    const slug = slugs.get(name) ?? name;
+    entries.set(name, {
+      ...readEntry(raw),
+      name,
+      slug,
+      scope,
+      place,
+      path,
+      raw,
+      defines: locatesServer(raw),
+    });
+  }
+
+  const wrapper = wrappers[0]?.name ?? (found.length > 0 ? undefined : 'mcpServers');
+  return {
+    entries: [...entries.values()],
+    document: root ? (valueOf(root) as JsonObject) : {},
+    wrapper: wrapper === undefined ? [] : [wrapper],
+    warnings,
+  };
+}
+
+function valueOf(node: Node): unknown {
+  return getNodeValue(node);
+}

@@ -1,0 +1,81 @@
+import type { Definition } from '#shared/definition.ts';
+import type { Problem } from '#shared/problem.ts';
+import { RESERVED_SLUG } from '#shared/slug.ts';
+import { contradiction } from './dialect.ts';
+import type { Entry, Scope } from './layer.ts';
+
+/** A source, as the files together define it. */
+export interface Configured {
+  /** Its scope and slug. Secrets, sign-ins and approvals are kept by this. */
+  readonly id: string;
+  readonly slug: string;
+  readonly name: string;
+  readonly scope: Scope;
+  readonly definition: Definition;
+  readonly origin: Entry;
+  readonly overrides: readonly Entry[];
+  readonly replaces: readonly Entry[];
+  readonly trusted: boolean;
+  /** Why the definition cannot be used. */
+  readonly problem?: Problem;
+}
+
+/** `changed`: the user once agreed to the project's entries for this slug, but not to these. */
+export type Trust = 'trusted' | 'new' | 'changed';
+
+export function sourceId(scope: Scope, slug: string): string {
+  return scope.kind === 'home' ? `home/${slug}` : `project-${scope.id}/${slug}`;
+}
+
+/** Merges entries, given lowest precedence first. */
+export function mergeEntries(entries: readonly Entry[], trustOf: (slug: string) => Trust) {
+  const sources: Configured[] = [];
+  const warnings: string[] = [];
+
+  for (const [slug, all] of Map.groupBy(entries, (entry) => entry.slug)) {
+    const trust = trustOf(slug);
+    const home = all.filter(({ scope }) => scope.kind === 'home');
+    // A project that was never trusted with this slug cannot touch the user's own source, even to stop it.
+    const ignoresProject = trust === 'new' && home.some(({ defines }) => defines);
+    const stack = ignoresProject ? home : all;
+    const at = stack.findLastIndex(({ defines }) => defines);
+    const origin = stack[at];
+
+    if (slug === RESERVED_SLUG) {
+      warnings.push(...stack.map((entry) => complaint(entry, 'this name is reserved')));
+    } else if (origin) {
+      const overrides = stack.slice(at + 1);
+      const definition = [origin, ...overrides].reduce<Definition>(
+        (merged, entry) => ({ ...merged, ...('definition' in entry && entry.definition) }),
+        {},
+      );
+      sources.push({
+        id: sourceId(origin.scope, slug),
+        slug,
+        name: origin.name,
+        scope: origin.scope,
+        definition,
+        origin,
+        overrides,
+        replaces: stack.slice(0, at).filter(({ defines }) => defines),
+        trusted: trust === 'trusted' || ignoresProject,
+        problem: problemOf(origin, overrides, definition),
+      });
+    } else {
+      const stray = 'it has no "command" or "url", and no other file defines it';
+      warnings.push(...stack.map((entry) => complaint(entry, 'fault' in entry ? entry.fault : stray)));
+    }
+  }
+  return { sources, warnings };
+}
+
+function problemOf(origin: Entry, overrides: readonly Entry[], merged: Definition): Problem | undefined {
+  const faulty = [origin, ...overrides].find((entry) => 'fault' in entry);
+  const fault = faulty ? faulty.fault : contradiction(merged);
+  if (fault === undefined) return undefined;
+  return { code: 'invalid_definition', message: complaint(faulty ?? overrides.at(-1) ?? origin, fault) };
+}
+
+function complaint({ place, name }: Entry, fault: string): string {
+  return `${place.file}, line ${place.line}: "${name}" cannot be used: ${fault}.`;
+}

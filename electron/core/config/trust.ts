@@ -1,0 +1,65 @@
+import { join, relative } from 'node:path';
+import { z } from 'zod';
+import { canonical } from '#shared/json.ts';
+import type { TrustChange } from '#shared/workspace.ts';
+import { digestOf, readText, writeText } from '../system/files.ts';
+import { type Entry, projectId } from './layer.ts';
+import { withoutSecrets } from './secrets.ts';
+
+/** What the user agreed to for one slug. The digest covers literal secrets; the text leaves them out. */
+const sealSchema = z.object({ slug: z.string(), digest: z.string(), text: z.string() });
+const trustFileSchema = z.object({ root: z.string(), sources: z.array(sealSchema) });
+
+export type Seals = ReadonlyMap<string, Readonly<z.infer<typeof sealSchema>>>;
+
+export function trustFile(home: string, root: string): string {
+  return join(home, 'projects', projectId(root), 'trust.json');
+}
+
+/** Seals a project's entries as they are. Comments, order and layout are no part of a seal. */
+export function sealsOf(entries: readonly Entry[], root: string): Seals {
+  const own = entries.filter(({ scope }) => scope.kind === 'project');
+  const seals = [...Map.groupBy(own, ({ slug }) => slug)].map(([slug, stack]) => ({
+    slug,
+    digest: digestOf(canonical(stack.map(({ raw }) => raw))),
+    text: stack.map((entry) => describe(entry, root)).join('\n'),
+  }));
+  return new Map(seals.map((seal) => [seal.slug, seal]));
+}
+
+/** A record that cannot be read trusts nothing, so the user is asked again. */
+export function readSeals(home: string, root: string): Seals {
+  try {
+    const { sources } = trustFileSchema.parse(JSON.parse(readText(trustFile(home, root)) ?? ''));
+    return new Map(sources.map((seal) => [seal.slug, seal]));
+  } catch {
+    return new Map();
+  }
+}
+
+export function writeSeals(home: string, root: string, seals: Seals): void {
+  writeText(trustFile(home, root), `${JSON.stringify({ root, sources: [...seals.values()] }, null, 2)}\n`);
+}
+
+export function changesBetween(agreed: Seals, current: Seals): TrustChange[] {
+  return [...new Set([...current.keys(), ...agreed.keys()])]
+    .filter((slug) => agreed.get(slug)?.digest !== current.get(slug)?.digest)
+    .map((slug) => ({ slug, before: agreed.get(slug)?.text, after: current.get(slug)?.text }));
+}
+
+function describe(entry: Entry, root: string): string {
+  const heading = `// ${relative(root, entry.place.file)}${entry.defines ? '' : ' (overrides)'}`;
+  if ('fault' in entry) return `${heading}\nIt cannot be used: ${entry.fault}.`;
+  // A command is shown whole: whatever passed for a secret in it could as well be code.
+  const { command, args } = entry.definition;
+  const fields = Object.entries({ ...withoutSecrets(entry.definition), command, args });
+  const lines = fields.flatMap(([field, value]) => {
+    if (value === undefined) return [];
+    const isMap = typeof value === 'object' && !Array.isArray(value) && Object.keys(value).length > 0;
+    const rows = isMap
+      ? Object.entries(value).map(([key, item]) => [`${field}.${key}`, item])
+      : [[field, value]];
+    return rows.map(([label, item]) => `${JSON.stringify(label).slice(1, -1)}: ${JSON.stringify(item)}`);
+  });
+  return [heading, ...lines].join('\n');
+}

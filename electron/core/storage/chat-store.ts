@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import { type ChatEvent, chatEventSchema, type ChatSummary, chatSummarySchema } from '#shared/chat.ts';
+import { Failure } from '#shared/failure.ts';
+import { compact } from '#shared/json.ts';
+import type { Mode } from '#shared/tool.ts';
+import { type Identity, identitySchema } from '../system/processes.ts';
+import { type Database, transaction } from './database.ts';
+
+const SUMMARY = 'SELECT id, title, mode, project, updated_at AS updatedAt FROM chats';
+
+export type ChatStore = ReturnType<typeof createChatStore>;
+
+export function createChatStore(db: Database) {
+  const insertEvent = db.prepare('INSERT INTO events VALUES (?, ?, ?)');
+  const countEvents = db.prepare(
+    'SELECT coalesce(max(position) + 1, 0) AS count FROM events WHERE chat_id = ?',
+  );
+  const summary = (row: object) => chatSummarySchema.parse(compact(row));
+
+  return {
+    list(): ChatSummary[] {
+      return db.prepare(`${SUMMARY} ORDER BY updated_at DESC, rowid DESC`).all().map(summary);
+    },
+
+    get(id: string): ChatSummary {
+      const row = db.prepare(`${SUMMARY} WHERE id = ?`).get(id);
+      if (!row) throw new Failure({ code: 'unknown_chat', message: 'That chat no longer exists.' });
+      return summary(row);
+    },
+
+    create(title: string, mode: Mode, project: string | undefined): string {
+      const id = randomUUID();
+      db.prepare('INSERT INTO chats VALUES (?, ?, ?, ?, ?, NULL)').run(
+        id,
+        title,
+        mode,
+        project ?? null,
+        Date.now(),
+      );
+      return id;
+    },
+
+    rename(id: string, title: string): void {
+      db.prepare('UPDATE chats SET title = ? WHERE id = ?').run(title, id);
+    },
+
+    setMode(id: string, mode: Mode): void {
+      db.prepare('UPDATE chats SET mode = ? WHERE id = ?').run(mode, id);
+    },
+
+    delete(id: string): void {
+      db.prepare('DELETE FROM chats WHERE id = ?').run(id);
+    },
+
+    events(id: string): ChatEvent[] {
+      const rows = db.prepare('SELECT event FROM events WHERE chat_id = ? ORDER BY position').all(id);
+      return rows.map(({ event }) => chatEventSchema.parse(JSON.parse(String(event))));
+    },
+
+    /** Returns the position of the first event added. */
+    append(id: string, events: readonly ChatEvent[]): number {
+      return transaction(db, () => {
+        const from = Number(countEvents.get(id)?.count);
+        for (const [index, event] of events.entries())
+          insertEvent.run(id, from + index, JSON.stringify(event));
+        return from;
+      });
+    },
+
+    /** The process that last claimed the chat for a run, unless it has released it. */
+    runner(id: string): Identity | undefined {
+      const text = db.prepare('SELECT runner FROM chats WHERE id = ?').get(id)?.runner;
+      return typeof text === 'string' ? identitySchema.parse(JSON.parse(text)) : undefined;
+    },
+
+    /** Changes the runner if it is still `from`. */
+    swapRunner(id: string, from: Identity | undefined, to: Identity | undefined): boolean {
+      const text = (runner?: Identity) =>
+        runner ? JSON.stringify({ pid: runner.pid, start: runner.start }) : null;
+      const swap =
+        'UPDATE chats SET runner = ?, updated_at = coalesce(?, updated_at) WHERE id = ? AND runner IS ?';
+      return db.prepare(swap).run(text(to), to ? Date.now() : null, id, text(from)).changes > 0;
+    },
+  };
+}

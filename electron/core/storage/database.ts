@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { Failure, messageOf } from '#shared/failure.ts';
+
+/** Each entry takes the database one version up. A released entry never changes. */
+const MIGRATIONS = [
+  `CREATE TABLE chats (
+     id TEXT PRIMARY KEY,
+     title TEXT NOT NULL,
+     mode TEXT NOT NULL,
+     project TEXT,
+     updated_at INTEGER NOT NULL,
+     runner TEXT
+   ) STRICT;
+   CREATE TABLE events (
+     chat_id TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
+     position INTEGER NOT NULL,
+     event TEXT NOT NULL,
+     PRIMARY KEY (chat_id, position)
+   ) STRICT;
+   CREATE TABLE listings (
+     source_id TEXT PRIMARY KEY,
+     fingerprint TEXT NOT NULL,
+     listing TEXT NOT NULL
+   ) STRICT;`,
+];
+
+export type Database = DatabaseSync;
+
+/** Opens the home's database, which the window and any number of commands may share. */
+export function openDatabase(home: string): Database {
+  const file = join(home, 'tributary.db');
+  let db: Database | undefined;
+  try {
+    db = new DatabaseSync(file, { timeout: 10_000 });
+    if (versionOf(db) > MIGRATIONS.length) {
+      const message = `${file} was written by a newer Tributary. Update this one to open it.`;
+      throw new Failure({ code: 'database_too_new', message });
+    }
+    db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON');
+    if (versionOf(db) < MIGRATIONS.length) migrate(db);
+    return db;
+  } catch (cause) {
+    db?.close();
+    if (cause instanceof Failure) throw cause;
+    throw new Failure(
+      { code: 'database_error', message: `${file} could not be opened: ${messageOf(cause)}.` },
+      { cause },
+    );
+  }
+}
+
+export function transaction<Value>(db: Database, work: () => Value): Value {
+  db.exec('BEGIN IMMEDIATE');
+  try {
+    const value = work();
+    db.exec('COMMIT');
+    return value;
+  } catch (error) {
+    if (db.isTransaction) db.exec('ROLLBACK');
+    throw error;
+  }
+}
+
+function migrate(db: Database): void {
+  transaction(db, () => {
+    // Another process may have got here first, so the version is read under the lock.
+    for (const migration of MIGRATIONS.slice(versionOf(db))) db.exec(migration);
+    db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  });
+}
+
+function versionOf(db: Database): number {
+  return Number(db.prepare('PRAGMA user_version').get()?.user_version);
+}

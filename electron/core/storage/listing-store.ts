@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { toolSchema } from '#shared/tool.ts';
+import type { Database } from './database.ts';
+
+const listingSchema = z.object({
+  tools: z.array(toolSchema),
+  warnings: z.array(z.string()),
+  listedAt: z.number(),
+  /** Which handshake worked, so that the next start need not find out again. */
+  era: z.enum(['legacy', 'modern']).optional(),
+});
+
+/** What a source last said of itself. */
+export type Listing = Readonly<z.infer<typeof listingSchema>>;
+export type ListingStore = ReturnType<typeof createListingStore>;
+
+/** A cache: a listing is good only for the launch settings, named by `fingerprint`, that produced it. */
+export function createListingStore(db: Database) {
+  return {
+    get(sourceId: string, fingerprint: string): Listing | undefined {
+      const row = db
+        .prepare('SELECT listing FROM listings WHERE source_id = ? AND fingerprint = ?')
+        .get(sourceId, fingerprint);
+      return row && listingSchema.safeParse(JSON.parse(String(row.listing))).data;
+    },
+
+    put(sourceId: string, fingerprint: string, listing: Listing): void {
+      db.prepare('REPLACE INTO listings VALUES (?, ?, ?)').run(
+        sourceId,
+        fingerprint,
+        JSON.stringify(listing),
+      );
+    },
+
+    delete(sourceId: string): void {
+      db.prepare('DELETE FROM listings WHERE source_id = ?').run(sourceId);
+    },
+  };
+}
