@@ -1,0 +1,157 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { Failure, messageOf } from '#shared/failure.ts';
+import type { Problem } from '#shared/problem.ts';
+import { digestOf } from '../system/files.ts';
+
+/** A Windows credential holds 2,560 bytes. Splitting on every system keeps one format, which all tests cover. */
+const MAX_ENTRY_BYTES = 2400;
+
+/** A long value is stored in parts, and this entry, which is written last, names them. */
+const splitSchema = z.object({ parts: z.array(z.string()) });
+const entrySchema = z.union([z.object({ value: z.unknown().nonoptional() }), splitSchema]);
+
+type Keytar = typeof import('keytar');
+
+/** The keychain entries of one owner, such as a source. Values are JSON. */
+export interface Drawer {
+  get<Value>(name: string, schema: z.ZodType<Value>): Promise<Value | undefined>;
+  set(name: string, value: unknown): Promise<void>;
+  delete(name: string): Promise<void>;
+  copyTo(other: Drawer): Promise<void>;
+  empty(): Promise<void>;
+}
+
+interface Options {
+  readonly home: string;
+  /** What becomes of a secret when there is no keyring. It never reaches the disk. */
+  readonly withoutKeyring: 'keep_in_memory' | 'refuse';
+  readonly onChange: () => void;
+}
+
+/** The system's keychain, scoped to one home. */
+export class Keychain {
+  readonly #options: Options;
+  readonly #memory = new Map<string, Map<string, unknown>>();
+  #problem: Problem | undefined;
+
+  constructor(options: Options) {
+    this.#options = options;
+  }
+
+  /** Set while some secret is held only in memory. */
+  get problem(): Problem | undefined {
+    return [...this.#memory.values()].some(({ size }) => size > 0) ? this.#problem : undefined;
+  }
+
+  /** Throws now if storing a secret would throw later. */
+  async checkUsable(): Promise<void> {
+    if (this.#options.withoutKeyring === 'keep_in_memory') return;
+    await use((keytar) => keytar.getPassword(this.#service('check'), 'check'));
+  }
+
+  drawer(owner: string): Drawer {
+    const service = this.#service(owner);
+    const memory = this.#memory.get(owner) ?? new Map<string, unknown>();
+    this.#memory.set(owner, memory);
+
+    const get = async (name: string) =>
+      memory.get(name) ?? (await use((keytar) => read(keytar, service, name)).catch(() => undefined));
+    const names = async () => {
+      const stored = await use((keytar) => keytar.findCredentials(service)).catch(() => []);
+      return new Set([...memory.keys(), ...stored.map(({ account }) => account)]);
+    };
+    const remove = async (name: string) => {
+      if (memory.delete(name)) this.#options.onChange();
+      // Where nothing can be read, nothing was stored. An entry that is there must really go.
+      const stored = await use((keytar) => keytar.getPassword(service, name)).catch(() => null);
+      if (stored !== null) await use((keytar) => write(keytar, service, name, undefined));
+    };
+
+    return {
+      get: async (name, schema) => schema.safeParse(await get(name)).data,
+      delete: remove,
+      set: async (name, value) => {
+        try {
+          await use((keytar) => write(keytar, service, name, value));
+          memory.delete(name);
+        } catch (error) {
+          if (this.#options.withoutKeyring === 'refuse') throw error;
+          const { code, detail } = (error as Failure).problem;
+          this.#problem = {
+            code,
+            message: 'No keyring is available, so secrets last only until you quit.',
+            detail,
+          };
+          memory.set(name, value);
+        }
+        this.#options.onChange();
+      },
+      copyTo: async (other) => {
+        for (const name of await names())
+          if (!name.startsWith('part/')) await other.set(name, await get(name));
+      },
+      empty: async () => {
+        for (const name of await names()) await remove(name);
+      },
+    };
+  }
+
+  #service(owner: string): string {
+    return `Tributary ${digestOf(this.#options.home).slice(0, 12)} ${owner}`;
+  }
+}
+
+/** keytar links libsecret, which a Linux system may lack, so it loads on first use. */
+async function use<Value>(work: (keytar: Keytar) => Promise<Value>): Promise<Value> {
+  try {
+    return await work((await import('keytar')).default);
+  } catch (cause) {
+    const hint =
+      process.platform === 'linux' ? 'Install and unlock one, such as GNOME Keyring or KWallet. ' : '';
+    const detail = `${hint}The system said: ${messageOf(cause)}`;
+    throw new Failure(
+      { code: 'no_keyring', message: 'No keyring is available to hold secrets.', detail },
+      { cause },
+    );
+  }
+}
+
+async function readEntry(keytar: Keytar, service: string, name: string) {
+  const text = await keytar.getPassword(service, name);
+  try {
+    return entrySchema.parse(JSON.parse(text ?? ''));
+  } catch {
+    return undefined;
+  }
+}
+
+async function read(keytar: Keytar, service: string, name: string, tries = 3): Promise<unknown> {
+  const entry = await readEntry(keytar, service, name);
+  if (!entry || 'value' in entry) return entry?.value;
+  const parts = await Promise.all(entry.parts.map((part) => keytar.getPassword(service, part)));
+  // Another process replaced the value between the two reads.
+  if (parts.includes(null)) return tries > 1 ? read(keytar, service, name, tries - 1) : undefined;
+  return JSON.parse(Buffer.from(parts.join(''), 'base64').toString());
+}
+
+async function write(keytar: Keytar, service: string, name: string, value: unknown): Promise<void> {
+  const old = await readEntry(keytar, service, name);
+  const whole = JSON.stringify({ value });
+  if (value === undefined) {
+    await keytar.deletePassword(service, name);
+  } else if (Buffer.byteLength(whole) <= MAX_ENTRY_BYTES) {
+    await keytar.setPassword(service, name, whole);
+  } else {
+    const encoded = Buffer.from(JSON.stringify(value)).toString('base64');
+    const batch = randomUUID().slice(0, 8);
+    const parts: string[] = [];
+    for (let at = 0; at < encoded.length; at += MAX_ENTRY_BYTES) {
+      const part = `part/${batch}.${parts.length}`;
+      await keytar.setPassword(service, part, encoded.slice(at, at + MAX_ENTRY_BYTES));
+      parts.push(part);
+    }
+    await keytar.setPassword(service, name, JSON.stringify({ parts }));
+  }
+  for (const part of old && 'parts' in old ? old.parts : []) await keytar.deletePassword(service, part);
+}
