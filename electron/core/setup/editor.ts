@@ -1,0 +1,132 @@
+import { Failure } from '#shared/failure.ts';
+import type { Trial } from '#shared/source.ts';
+import type { SourceDraft, Submission } from '#shared/source-draft.ts';
+import { deleteSecret, writeSecret } from '../auth/source-secrets.ts';
+import { bareToken, draftOf } from '../config/draft.ts';
+import { addSources, changeSource, checkEditable, findSource, removeSource } from '../config/edit.ts';
+import { sourcesFile } from '../config/layer.ts';
+import { sourceId } from '../config/merge.ts';
+import {
+  credentialHeader,
+  referencesOf,
+  soleReference,
+  splitScheme,
+  withoutSecrets,
+} from '../config/secrets.ts';
+import type { SourceContext } from '../sources/open.ts';
+import type { Pool } from '../sources/pool.ts';
+import { ignore } from '../system/abort.ts';
+import { prepare } from './submission.ts';
+import { tryOut } from './trial.ts';
+
+/** Everything that the user can change about a source. Secrets go to the keychain before the file names them. */
+export function createEditor(context: SourceContext, pool: Pool) {
+  const { config, keychain, listings } = context;
+  let trial: { readonly abort: AbortController; readonly done: Promise<Trial> } | undefined;
+
+  async function cancelTest(): Promise<void> {
+    trial?.abort.abort(new Failure({ code: 'cancelled', message: 'The test was cancelled.' }));
+    await trial?.done.catch(ignore);
+  }
+
+  /** Secrets are bound to the address in the definition, which an untrusted project could have chosen. */
+  function trusted(slug: string) {
+    const source = pool.find(slug);
+    if (!source.configured.trusted && source.problem) throw new Failure(source.problem);
+    return source;
+  }
+
+  return {
+    cancelTest,
+
+    draft(slug: string): SourceDraft {
+      const { name, definition } = trusted(slug).configured;
+      return draftOf(name, withoutSecrets(definition));
+    },
+
+    /** A new test ends the one before. */
+    async test(submission: Submission): Promise<Trial> {
+      if (submission.editing) trusted(submission.editing.slug);
+      const prepared = prepare(config, submission);
+      const abort = new AbortController();
+      const done = cancelTest().then(() => tryOut(context, prepared, abort.signal));
+      trial = { abort, done };
+      return done;
+    },
+
+    async save(submission: Submission): Promise<string> {
+      await cancelTest();
+      config.reload();
+      const prepared = prepare(config, submission);
+      const { slug, scope, definition, typedSecrets, editing } = prepared;
+      checkEditable(editing?.source.origin.place.file ?? sourcesFile(config.home));
+
+      const drawer = keychain.drawer(sourceId(scope, slug));
+      const renamed =
+        editing && editing.source.slug !== slug ? keychain.drawer(editing.source.id) : undefined;
+      await renamed?.copyTo(drawer);
+      for (const [name, value] of typedSecrets) await writeSecret(drawer, definition, name, value);
+      if (!editing) {
+        await addSources(config, [prepared]);
+        return slug;
+      }
+
+      const before = pool.find(editing.source.slug);
+      await changeSource(config, editing.source.slug, editing.opened, prepared);
+      await renamed?.empty();
+      const kept = referencesOf(findSource(config, slug).definition).map(({ name }) => name);
+      for (const { name } of referencesOf(editing.source.definition))
+        if (!kept.includes(name)) await deleteSecret(drawer, name);
+      if (typedSecrets.size > 0 && pool.find(slug) === before) pool.credentialsChanged(before);
+      return slug;
+    },
+
+    async setEnabled(slug: string, enabled: boolean): Promise<void> {
+      const { name, definition, overrides } = findSource(config, slug);
+      // Without the word, a lower entry's `false` would count again.
+      const on = overrides.length > 0 ? true : undefined;
+      const from = { name, definition: { enabled: definition.enabled } };
+      await changeSource(config, slug, from, { name, definition: { enabled: enabled ? on : false } });
+      await pool.retired();
+    },
+
+    /** Also revokes its sign-in and deletes its secrets. */
+    async remove(slug: string): Promise<void> {
+      const { configured, access } = pool.find(slug);
+      await removeSource(config, slug);
+      await pool.retired();
+      if (config.current.sources.some(({ id }) => id === configured.id)) return;
+      listings.delete(configured.id);
+      await access.signOut();
+      await keychain.drawer(configured.id).empty();
+    },
+
+    /** Gives `${secret:NAME}`, or an unset `${NAME}`, a value for this source. */
+    async setSecret(slug: string, name: string, value: string): Promise<void> {
+      const source = trusted(slug);
+      await writeSecret(keychain.drawer(source.configured.id), source.configured.definition, name, value);
+      pool.credentialsChanged(source);
+    },
+
+    /** Replaces the token that the source sends, or gives it its first. */
+    async setToken(slug: string, token: string): Promise<void> {
+      const source = trusted(slug);
+      const { id, name, definition } = source.configured;
+      const header = credentialHeader(definition) ?? 'Authorization';
+      const [scheme, credential] = splitScheme(definition.headers?.[header] ?? 'Bearer ');
+      const reference = soleReference(credential);
+      const secret = reference?.kind === 'secret' ? reference.name : 'TOKEN';
+      await writeSecret(keychain.drawer(id), definition, secret, bareToken(token));
+      if (reference?.kind !== 'secret') {
+        const headers = { ...definition.headers, [header]: `${scheme}\${secret:${secret}}` };
+        await changeSource(
+          config,
+          slug,
+          { name, definition },
+          { name, definition: { ...definition, headers } },
+        );
+      }
+      pool.credentialsChanged(source);
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { transportOf } from '#shared/definition.ts';
+import { causesOf, problemIn, toProblem } from '#shared/failure.ts';
+import { mapStrings } from '#shared/json.ts';
+import type { Problem } from '#shared/problem.ts';
+import type { Trial } from '#shared/source.ts';
+import { AuthRequired } from '../auth/authorized-fetch.ts';
+import { checkRegistrationOffered, configuredClient } from '../auth/client.ts';
+import { discoverProvider } from '../auth/discovery.ts';
+import { providerFetch } from '../auth/provider-error.ts';
+import type { LaunchNotes } from '../sources/launch.ts';
+import { openConnection, prepareLaunch, type SourceContext, type Subject } from '../sources/open.ts';
+import { OutputLog } from '../sources/output-log.ts';
+import { ignore } from '../system/abort.ts';
+import { Mask } from '../system/mask.ts';
+import type { Prepared } from './submission.ts';
+
+/** Connects once to a source that is still a form, and stores nothing. */
+export async function tryOut(
+  context: SourceContext,
+  prepared: Prepared,
+  signal: AbortSignal,
+): Promise<Trial> {
+  const mask = new Mask();
+  const given = transportOf(prepared.definition);
+  // Many people do not know which HTTP transport their server speaks, so the trial finds out.
+  const subject: Subject = {
+    ...prepared,
+    mask,
+    definition: { ...prepared.definition, transport: given === 'http' ? undefined : given },
+  };
+  const output = new OutputLog(mask, ignore);
+  const notes: LaunchNotes = { unset: [], environment: [] };
+  const report = (outcome: Omit<Trial, 'output'>): Trial =>
+    mapStrings(
+      {
+        ...outcome,
+        warnings: [...notes.unset.map(({ message }) => message), ...outcome.warnings],
+        output: output.lines,
+      },
+      mask.hide,
+    );
+
+  try {
+    const options = { output, notes, era: undefined, signal, onLost: ignore, onToolsChanged: ignore };
+    const { connection, listing } = await openConnection(context, subject, options);
+    const tools = listing.tools.map(({ name, description = '' }) => ({ name, description }));
+    const trial = report({ transport: connection.transport, tools, warnings: listing.warnings });
+    await connection.close();
+    return trial;
+  } catch (error) {
+    signal.throwIfAborted();
+    const problem = (await clientProblem(context, subject, error, signal)) ?? toProblem(error);
+    return report({ transport: given, tools: [], problem, warnings: [] });
+  }
+}
+
+/** If signing in will need a client id, the form can ask for it now. */
+async function clientProblem(
+  context: SourceContext,
+  subject: Subject,
+  error: unknown,
+  signal: AbortSignal,
+): Promise<Problem | undefined> {
+  const refusal = causesOf(error).find((cause) => cause instanceof AuthRequired);
+  if (refusal?.problem.remedy !== 'sign_in') return undefined;
+  try {
+    const launch = await prepareLaunch(context, subject, { unset: [], environment: [] });
+    if (launch.kind !== 'remote') return undefined;
+    const provider = await discoverProvider(
+      launch.url,
+      refusal.challenge.resourceMetadataUrl,
+      providerFetch(context.network.fetch, signal),
+    );
+    if (!configuredClient(provider, launch.oauth, undefined))
+      checkRegistrationOffered(provider, launch.oauth);
+    return undefined;
+  } catch (found) {
+    const problem = problemIn(found);
+    return problem?.remedy === 'enter_client_id' ? problem : undefined;
+  }
+}

@@ -1,0 +1,125 @@
+import { Failure, toProblem } from '#shared/failure.ts';
+import { mapStrings } from '#shared/json.ts';
+import type { Problem } from '#shared/problem.ts';
+import type { AuthSummary } from '#shared/source.ts';
+import type { Challenge } from '../auth/authorized-fetch.ts';
+import { readSession, summarize } from '../auth/oauth-records.ts';
+import { SIGN_IN_CANCELLED, signIn } from '../auth/sign-in.ts';
+import { type SignedOut, signOut } from '../auth/sign-out.ts';
+import { ignore } from '../system/abort.ts';
+import { authContext, prepareLaunch, type SourceContext, type Subject } from './open.ts';
+
+const SIGN_IN_TIMEOUT_MS = 600_000;
+
+type State =
+  | { readonly tag: 'idle'; readonly problem?: Problem }
+  | { readonly tag: 'signing_in'; readonly abort: AbortController; readonly done: Promise<void> };
+
+/** One source's sign-in. At most one is under way, and everyone who asks for it shares it. */
+export class Access {
+  /** What the server last asked for when it turned a request away. */
+  challenge: Challenge = {};
+  readonly #context: SourceContext;
+  readonly #subject: Subject;
+  readonly #onChange: () => void;
+  #state: State = { tag: 'idle' };
+
+  constructor(context: SourceContext, subject: Subject, onChange: () => void) {
+    this.#context = context;
+    this.#subject = subject;
+    this.#onChange = onChange;
+  }
+
+  get signingIn(): boolean {
+    return this.#state.tag === 'signing_in';
+  }
+
+  /** Why the last sign-in failed. Cancelling is no failure. */
+  get problem(): Problem | undefined {
+    return this.#state.tag === 'idle' ? this.#state.problem : undefined;
+  }
+
+  signIn(sourceName: string): Promise<void> {
+    if (this.#state.tag === 'signing_in') return this.#state.done;
+    const abort = new AbortController();
+    const timer = setTimeout(() => {
+      abort.abort(
+        new Failure({
+          code: 'timeout',
+          message: 'The sign-in was not finished within 10 minutes.',
+          remedy: 'sign_in',
+        }),
+      );
+    }, SIGN_IN_TIMEOUT_MS);
+    const finish = (problem?: Problem) => {
+      clearTimeout(timer);
+      this.#set({ tag: 'idle', problem: problem?.code === SIGN_IN_CANCELLED.code ? undefined : problem });
+      if (problem) throw new Failure(problem);
+    };
+    const done = this.#run(sourceName, abort.signal).then(
+      () => {
+        finish();
+      },
+      (error: unknown) => {
+        finish(mapStrings(toProblem(error), this.#subject.mask.hide));
+      },
+    );
+    this.#set({ tag: 'signing_in', abort, done });
+    return done;
+  }
+
+  async cancel(): Promise<void> {
+    if (this.#state.tag !== 'signing_in') return;
+    this.#state.abort.abort(new Failure(SIGN_IN_CANCELLED));
+    await this.#state.done.catch(ignore);
+  }
+
+  async signOut(): Promise<SignedOut> {
+    await this.cancel();
+    return signOut(authContext(this.#context, this.#subject));
+  }
+
+  async summary(): Promise<AuthSummary> {
+    const launch =
+      this.#subject.definition.url === undefined ? undefined : await this.#launch().catch(ignore);
+    if (launch?.kind !== 'remote') return { kind: 'none' };
+    const session =
+      launch.credential.oauth && (await readSession(authContext(this.#context, this.#subject), launch.url));
+    if (session) return summarize(session);
+    if (launch.credential.header) return { kind: 'bearer' };
+    return { kind: this.#subject.definition.oauth ? 'signed_out' : 'none' };
+  }
+
+  async #run(sourceName: string, signal: AbortSignal): Promise<void> {
+    const { config, keychain, showSignIn } = this.#context;
+    if (config.current.mcp.disableOAuth) {
+      throw new Failure({
+        code: 'oauth_disabled',
+        message: 'Signing in is turned off by mcp.disableOAuth in settings.json.',
+      });
+    }
+    const launch = await this.#launch();
+    if (launch.kind === 'local') {
+      throw new Failure({
+        code: 'no_oauth',
+        message: `${sourceName} is a local server, and has no sign-in.`,
+      });
+    }
+    if (!launch.credential.oauth) {
+      const message = `${sourceName} is set up with a token, not a sign-in.`;
+      throw new Failure({ code: 'no_oauth', message, remedy: 'enter_token' });
+    }
+    await keychain.checkUsable();
+    const request = { ...launch, sourceName, challenge: this.challenge, show: showSignIn, signal };
+    await signIn(authContext(this.#context, this.#subject), request);
+  }
+
+  #launch() {
+    return prepareLaunch(this.#context, this.#subject, { unset: [], environment: [] });
+  }
+
+  #set(state: State): void {
+    this.#state = state;
+    this.#onChange();
+  }
+}

@@ -1,0 +1,91 @@
+// What a failed call means: whether it may have run, and whether the connection is still good.
+import { SdkErrorCode } from '@modelcontextprotocol/client';
+import { Failure, messageOf } from '#shared/failure.ts';
+import type { Problem } from '#shared/problem.ts';
+import type { McpSettings } from '#shared/settings.ts';
+import { clip, duration, oneLine } from '#shared/text.ts';
+import type { Tool } from '#shared/tool.ts';
+import { connectProblem } from '../system/network-problem.ts';
+import { NotSent } from './child-transport.ts';
+import { hasSdkCode, httpErrorIn, isServerError, serverSaid } from './diagnosis.ts';
+import type { Wire } from './wire.ts';
+
+/** A call got no answer. If it was not `sent`, it certainly never ran. */
+export class Dropped extends Failure {
+  readonly sent: boolean;
+
+  constructor(problem: Problem, sent: boolean) {
+    super(problem);
+    this.sent = sent;
+  }
+}
+
+export function isRepeatable({ annotations }: Tool): boolean {
+  return annotations?.readOnlyHint === true || annotations?.idempotentHint === true;
+}
+
+export function outcomeUnknown({ problem }: Dropped): Failure {
+  return new Failure({
+    code: 'outcome_unknown',
+    message: 'The call was sent but got no answer, so its outcome is unknown. It was not repeated.',
+    detail: `${problem.message} Check whether it took effect before trying again.`,
+  });
+}
+
+export function tooLong(tool: Tool, { maxCallMs }: McpSettings): Failure {
+  return timedOut(
+    tool,
+    `The call passed the limit of ${duration(maxCallMs)} (mcp.maxCallMs), and was cancelled.`,
+  );
+}
+
+export async function callFailure(error: unknown, tool: Tool, wire: Wire, limits: McpSettings) {
+  const keep = (failure: Failure) => ({ failure, lost: false });
+
+  // A missing scope leaves the source's other tools working.
+  if (error instanceof Failure) return { failure: error, lost: error.problem.code !== 'insufficient_scope' };
+  if (isServerError(error)) {
+    return keep(
+      new Failure({ code: 'tool_error', message: 'The call failed.', detail: serverSaid(error.message) }),
+    );
+  }
+  if (hasSdkCode(error, SdkErrorCode.RequestTimeout)) {
+    const limit = duration(limits.callTimeoutMs);
+    return keep(
+      timedOut(tool, `The server was silent for ${limit} (mcp.callTimeoutMs), so the call was cancelled.`),
+    );
+  }
+  if (
+    hasSdkCode(
+      error,
+      SdkErrorCode.InvalidResult,
+      SdkErrorCode.CapabilityNotSupported,
+      SdkErrorCode.UnsupportedResultType,
+    )
+  ) {
+    const message = 'The server answered the call, but not with a result that can be read.';
+    return keep(
+      new Failure({ code: 'invalid_result', message, detail: clip(oneLine(messageOf(error)), 300) }),
+    );
+  }
+
+  const problem = await wire.diagnose(error, 'running');
+  const http = httpErrorIn(error);
+  if (http) {
+    // The protocol says 404 for a session that the server has forgotten. Many servers say 400.
+    const forgotten =
+      http.status === 404 || (http.status === 400 && /session|not initialized/i.test(String(http.data.text)));
+    if (forgotten) return { failure: new Dropped(problem, false), lost: true };
+    return keep(http.status >= 500 ? new Dropped(problem, true) : new Failure(problem));
+  }
+  const neverLeft =
+    error instanceof NotSent ||
+    messageOf(error) === 'Not connected' ||
+    (wire.url && connectProblem(error, wire.url));
+  return { failure: new Dropped(problem, !neverLeft), lost: true };
+}
+
+function timedOut(tool: Tool, message: string): Failure {
+  const detail = isRepeatable(tool) ? undefined : 'It may still have taken effect.';
+  return new Failure({ code: 'timeout', message, detail });
+}

@@ -1,0 +1,180 @@
+// Every way in which a server can fail to answer, as a sentence and the action that fixes it.
+import { basename } from 'node:path';
+import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { causesOf, messageOf, problemIn, systemCode } from '#shared/failure.ts';
+import type { Problem } from '#shared/problem.ts';
+import { clip, duration, oneLine } from '#shared/text.ts';
+import { networkProblem } from '../system/network-problem.ts';
+import { type ChildEnd, MAX_MESSAGE_MB } from './child-transport.ts';
+import type { Launch, LocalLaunch } from './launch.ts';
+import { STREAM_ENDED } from './tap.ts';
+
+const COMES_WITH = new Map([
+  ['npx', 'Node.js'],
+  ['node', 'Node.js'],
+  ['uvx', 'uv'],
+  ['uv', 'uv'],
+  ['bunx', 'Bun'],
+  ['docker', 'Docker'],
+]);
+
+export const WEB_PAGE: Problem = {
+  code: 'not_mcp',
+  message: 'This address is a web page, not an MCP server.',
+  detail: "Look up the server's MCP address in its documentation. It often ends in /mcp.",
+  remedy: 'edit_source',
+};
+
+export const SPEAKS_SSE: Problem = {
+  code: 'wrong_transport',
+  message: 'This server speaks SSE, not streamable HTTP.',
+  detail: 'Change its transport to SSE.',
+  remedy: 'edit_source',
+};
+
+export function startupTimeout(launch: Launch | undefined, ms: number): Problem {
+  const local = 'Check that the command starts an MCP server on stdio, and is not waiting for input.';
+  return {
+    code: 'timeout',
+    message: `The server did not answer within ${duration(ms)}.`,
+    detail: `${launch?.kind === 'local' ? local : 'Check the address.'} If it is only slow, raise its startup timeout.`,
+    remedy: 'retry',
+  };
+}
+
+export function diagnoseChild(
+  error: unknown,
+  end: ChildEnd | undefined,
+  { command }: LocalLaunch,
+  phase: 'starting' | 'running',
+): Problem {
+  switch (end?.tag) {
+    case 'not_started':
+      return spawnProblem(end.error, command);
+    case 'message_too_large':
+      return {
+        code: 'too_large',
+        message: `The server sent a message over the limit of ${MAX_MESSAGE_MB} MB.`,
+        remedy: 'retry',
+      };
+    case 'exited': {
+      const how = end.signal ? `was ended by ${end.signal}` : `exited with code ${String(end.code)}`;
+      return {
+        code: 'exited',
+        message: `The server ${how}${phase === 'starting' ? ' before it answered' : ''}.`,
+        remedy: 'retry',
+      };
+    }
+    case undefined:
+      return protocolProblem(error);
+  }
+}
+
+export function diagnoseRemote(error: unknown, url: URL, kind: 'http' | 'sse'): Problem {
+  const http = httpErrorIn(error);
+  return (
+    problemIn(error) ??
+    networkProblem(error, url) ??
+    (http ? httpProblem(http, kind) : protocolProblem(error))
+  );
+}
+
+export function httpErrorIn(error: unknown): SdkHttpError | undefined {
+  return causesOf(error).find((cause) => cause instanceof SdkHttpError);
+}
+
+export function hasSdkCode(error: unknown, ...codes: SdkErrorCode[]): boolean {
+  return causesOf(error).some((cause) => cause instanceof SdkError && codes.includes(cause.code));
+}
+
+/** An error that the server itself sent. */
+export function isServerError(error: unknown): error is ProtocolError {
+  return error instanceof ProtocolError && error.code !== STREAM_ENDED;
+}
+
+export function serverSaid(words: string): string {
+  return `The server said: ${clip(oneLine(words), 500)}`;
+}
+
+function spawnProblem(error: unknown, command: string): Problem {
+  const code = systemCode(error);
+  if (code !== 'ENOENT') {
+    const reason = code === 'EACCES' ? 'It is not an executable file.' : messageOf(error);
+    return {
+      code: 'command_failed',
+      message: `The command "${command}" could not be run.`,
+      detail: reason,
+      remedy: 'edit_source',
+    };
+  }
+  const product = COMES_WITH.get(basename(command));
+  return {
+    code: 'command_not_found',
+    message: `The command "${command}" was not found.`,
+    detail: `${product ? `Install ${product}` : 'Check the spelling, install it'}, or give the command's full path.`,
+    remedy: 'edit_source',
+  };
+}
+
+function httpProblem(error: SdkHttpError, kind: 'http' | 'sse'): Problem {
+  const { status, statusText = '' } = error;
+  const message = `The server answered HTTP ${`${status} ${statusText}`.trim()}.`;
+  const words = wordsOf(error.data.text);
+  if (status < 400) {
+    const detail = /Redirect .*/.exec(error.message)?.[0].replace(/ \(redirectPolicy.*/, '.');
+    return {
+      code: 'redirected',
+      message: 'The server redirects to another address.',
+      detail,
+      remedy: 'edit_source',
+    };
+  }
+  if (status >= 500 || status === 429) return { code: 'http_error', message, detail: words, remedy: 'retry' };
+
+  const advice =
+    status === 403
+      ? 'Check that your account or token has access.'
+      : 'Check the path of the URL, which often ends in /mcp.';
+  const otherTransport =
+    kind === 'sse' && status !== 403 ? 'The server may speak streamable HTTP instead of SSE.' : undefined;
+  const detail = [advice, otherTransport, words].filter(Boolean).join(' ');
+  return { code: 'http_error', message, detail, remedy: 'edit_source' };
+}
+
+/** The message in an error's body, unless the body is a page. */
+function wordsOf(body: unknown): string | undefined {
+  if (typeof body !== 'string' || /^\s*(<|$)/.test(body)) return undefined;
+  try {
+    return serverSaid(
+      z.object({ error: z.object({ message: z.string() }) }).parse(JSON.parse(body)).error.message,
+    );
+  } catch {
+    return serverSaid(body);
+  }
+}
+
+function protocolProblem(error: unknown): Problem {
+  if (isServerError(error)) {
+    return {
+      code: 'server_error',
+      message: 'The server answered with an error.',
+      detail: serverSaid(error.message),
+      remedy: 'retry',
+    };
+  }
+  if (hasSdkCode(error, SdkErrorCode.RequestTimeout)) {
+    return { code: 'timeout', message: 'The server stopped answering.', remedy: 'retry' };
+  }
+  const closed = error instanceof ProtocolError || error instanceof SseError || error === undefined;
+  if (closed || hasSdkCode(error, SdkErrorCode.ConnectionClosed, SdkErrorCode.NotConnected)) {
+    return { code: 'connection_lost', message: 'The server closed the connection.', remedy: 'retry' };
+  }
+  const detail = clip(oneLine(messageOf(error)), 300);
+  return {
+    code: 'not_mcp',
+    message: 'What the server answered is not valid MCP.',
+    detail,
+    remedy: 'edit_source',
+  };
+}

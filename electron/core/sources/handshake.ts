@@ -1,0 +1,132 @@
+// Finds the transport and the protocol revision on which a server works.
+import { Client, type ElicitRequestParams, type ElicitResult } from '@modelcontextprotocol/client';
+import { causesOf, Failure, problemIn } from '#shared/failure.ts';
+import manifest from '../../../package.json' with { type: 'json' };
+import type { Listing } from '../storage/listing-store.ts';
+import { unlessAborted } from '../system/abort.ts';
+import type { Fetch } from '../system/network.ts';
+import { connectProblem } from '../system/network-problem.ts';
+import { httpErrorIn, isServerError, SPEAKS_SSE, WEB_PAGE } from './diagnosis.ts';
+import type { Launch, RemoteLaunch } from './launch.ts';
+import type { Ledger } from './orphans.ts';
+import type { OutputLog } from './output-log.ts';
+import { childWire, remoteWire, sniff, type Wire } from './wire.ts';
+
+/** How long the new revision's probe may go unanswered before the old handshake is tried. */
+const PROBE_MS = { stdio: 3000, http: 5000 };
+
+/** Answers a server's question. Without one, servers are not told that they may ask. */
+export type Elicit = (question: ElicitRequestParams) => Promise<ElicitResult>;
+
+export interface HandshakeOptions {
+  readonly launch: Launch;
+  /** Carries the source's credentials. */
+  readonly fetch: Fetch;
+  readonly output: OutputLog;
+  readonly ledger: Ledger;
+  readonly elicit?: Elicit;
+  readonly era: Listing['era'];
+  readonly timeoutMs: number;
+  readonly signal: AbortSignal;
+}
+
+export interface Greeted {
+  readonly client: Client;
+  readonly wire: Wire;
+  /** What to try first next time, if that is worth remembering. */
+  readonly era: Listing['era'];
+}
+
+/**
+ * `quick` probes briefly, `patient` for as long as the start may take, and `legacy` not at all. Silence
+ * may be an old server or a slow new one, and each answers a wrong guess in a way that gives it away.
+ */
+type Plan = 'quick' | 'patient' | 'legacy';
+
+export async function handshake(options: HandshakeOptions): Promise<Greeted> {
+  const { launch, fetch, output, ledger, signal } = options;
+  if (launch.kind === 'local') {
+    return negotiate(options, () => {
+      output.clear();
+      return childWire(launch, output, ledger);
+    });
+  }
+
+  const overSse = (remote: RemoteLaunch) => attempt(remoteWire('sse', remote, fetch), 'legacy', options);
+  if (launch.transport === 'sse') return overSse(launch);
+  try {
+    return await negotiate(options, () => remoteWire('http', launch, fetch));
+  } catch (error) {
+    const status = httpErrorIn(error)?.status ?? 0;
+    const found = [400, 403, 404, 405, 406, 501].includes(status)
+      ? await sniff(launch, fetch, signal)
+      : undefined;
+    if (found === 'sse' && !launch.transport) return overSse(launch);
+    throw found ? new Failure(found === 'sse' ? SPEAKS_SSE : WEB_PAGE) : error;
+  }
+}
+
+async function negotiate(options: HandshakeOptions, newWire: () => Wire): Promise<Greeted> {
+  const tried = new Set<Plan>();
+  let plan: Plan = options.era === 'legacy' ? 'legacy' : options.era === 'modern' ? 'patient' : 'quick';
+  for (;;) {
+    tried.add(plan);
+    const wire = newWire();
+    try {
+      return await attempt(wire, plan, options);
+    } catch (error) {
+      options.signal.throwIfAborted();
+      const next = nextPlans((error as Failure).cause, wire).find((candidate) => !tried.has(candidate));
+      if (!next) throw error;
+      plan = next;
+    }
+  }
+}
+
+function nextPlans(error: unknown, { url }: Wire): Plan[] {
+  const neverStarted = causesOf(error).some(
+    (cause) => 'syscall' in cause && String(cause.syscall).startsWith('spawn'),
+  );
+  if (neverStarted || problemIn(error) || (url && connectProblem(error, url))) return [];
+  const status = httpErrorIn(error)?.status;
+  // The old handshake was refused in so many words, so the probe may have been given too little time.
+  if (isServerError(error) || status === 400) return ['patient', 'legacy'];
+  // The probe itself may be what the server choked on.
+  return status === undefined || status >= 500 ? ['legacy'] : [];
+}
+
+async function attempt(
+  wire: Wire,
+  plan: Plan,
+  { elicit, signal, timeoutMs }: HandshakeOptions,
+): Promise<Greeted> {
+  const quickMs = PROBE_MS[wire.kind === 'stdio' ? 'stdio' : 'http'];
+  const probe = { timeoutMs: plan === 'quick' ? quickMs : timeoutMs / 2 };
+  const client = new Client(
+    { name: 'tributary', title: 'Tributary', version: manifest.version },
+    {
+      versionNegotiation: plan === 'legacy' ? { mode: 'legacy' } : { mode: 'auto', probe },
+      capabilities: elicit ? { elicitation: { form: { applyDefaults: true } } } : {},
+      listMaxPages: 0,
+      // The SDK leaves out a tool whose header declarations are invalid, and says so only here.
+      logger: {
+        warn: (message: string) => wire.tap.pages.warnings.push(message.replace(/^\[mcp-sdk\] /, '')),
+      },
+    },
+  );
+  if (elicit) client.setRequestHandler('elicitation/create', ({ params }) => elicit(params));
+
+  const started = Date.now();
+  try {
+    await unlessAborted(client.connect(wire.tap, { signal, timeout: timeoutMs }), signal);
+    await wire.opened();
+  } catch (cause) {
+    const problem = signal.aborted ? undefined : await wire.diagnose(cause, 'starting');
+    await wire.close();
+    throw problem ? new Failure(problem, { cause }) : cause;
+  }
+
+  // An old server that turns the probe down at once costs nothing to ask again, and may be upgraded.
+  const probeHurt = plan === 'legacy' || (Date.now() - started > quickMs && !wire.tap.answeredProbe);
+  return { client, wire, era: wire.tap.answeredProbe ? 'modern' : probeHurt ? 'legacy' : undefined };
+}

@@ -1,0 +1,27 @@
+import type { Problem } from '#shared/problem.ts';
+import type { McpSettings } from '#shared/settings.ts';
+import type { Configured } from '../config/merge.ts';
+
+/** Why a source is not started at all. */
+export interface Hold {
+  readonly status: 'disabled' | 'untrusted' | 'unreachable';
+  readonly problem: Problem;
+}
+
+export function holdOf(
+  { name, trusted, definition, problem }: Configured,
+  mcp: McpSettings,
+): Hold | undefined {
+  if (!mcp.enabled) {
+    const message = 'All sources are turned off by mcp.enabled in settings.json.';
+    return { status: 'disabled', problem: { code: 'mcp_disabled', message } };
+  }
+  if (!trusted) {
+    const message = `You have not agreed to what the project says about ${name}, so it was not started.`;
+    return { status: 'untrusted', problem: { code: 'untrusted', message, remedy: 'trust_project' } };
+  }
+  if (definition.enabled === false) {
+    return { status: 'disabled', problem: { code: 'disabled', message: `${name} is disabled.` } };
+  }
+  return problem && { status: 'unreachable', problem };
+}

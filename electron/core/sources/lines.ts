@@ -1,0 +1,31 @@
+import type { Readable } from 'node:stream';
+
+/**
+ * Calls `onLine` for each line of a stream, in bounded memory: a line over `maxLength` is dropped, and
+ * `onOverflow` gets its start.
+ */
+export function readLines(
+  stream: Readable,
+  maxLength: number,
+  onLine: (line: string) => void,
+  onOverflow: (start: string) => void,
+): void {
+  let pending: string | undefined = '';
+  stream.setEncoding('utf8');
+  stream.on('data', (chunk: string) => {
+    for (const [index, piece] of chunk.split('\n').entries()) {
+      if (index > 0) {
+        if (pending) onLine(pending);
+        pending = '';
+      }
+      if (pending === undefined) continue;
+      pending += piece;
+      if (pending.length <= maxLength) continue;
+      onOverflow(pending.slice(0, 10_000));
+      pending = undefined;
+    }
+  });
+  stream.on('end', () => {
+    if (pending) onLine(pending);
+  });
+}

@@ -1,0 +1,304 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Transport, transportOf } from '#shared/definition.ts';
+import { causesOf, Failure, toProblem } from '#shared/failure.ts';
+import { mapStrings } from '#shared/json.ts';
+import type { Problem } from '#shared/problem.ts';
+import type { Status } from '#shared/source.ts';
+import type { Tool, ToolResult } from '#shared/tool.ts';
+import { AuthRequired, isAuthProblem } from '../auth/authorized-fetch.ts';
+import type { Configured } from '../config/merge.ts';
+import type { Listing } from '../storage/listing-store.ts';
+import { ignore, unlessAborted } from '../system/abort.ts';
+import { Mask } from '../system/mask.ts';
+import { Access } from './access.ts';
+import { Dropped, isRepeatable, outcomeUnknown } from './call-failure.ts';
+import type { Connection } from './connection.ts';
+import type { Hold } from './hold.ts';
+import type { LaunchNotes } from './launch.ts';
+import { DEFAULT_STARTUP_TIMEOUT_MS, openConnection, type SourceContext, type Subject } from './open.ts';
+import { OutputLog } from './output-log.ts';
+import { retryDelay, STABLE_MS } from './retry.ts';
+
+const RELIST_PAUSE_MS = 200;
+
+type State =
+  | { readonly tag: 'idle' }
+  | { readonly tag: 'held'; readonly hold: Hold }
+  /** A retry in the background goes on `showing` the last problem, so that the status does not flicker. */
+  | {
+      readonly tag: 'connecting';
+      readonly abort: AbortController;
+      readonly done: Promise<Connection>;
+      readonly showing?: Problem;
+    }
+  | { readonly tag: 'connected'; readonly connection: Connection; readonly since: number }
+  | { readonly tag: 'failed'; readonly problem: Problem; readonly retry?: NodeJS.Timeout };
+
+export interface SourceOptions {
+  readonly configured: Configured;
+  /** Names all that decides how the server is started. */
+  readonly fingerprint: string;
+  readonly hold: Hold | undefined;
+  /** The source that this one replaces has let go of its ports and files. */
+  readonly after: Promise<unknown>;
+  readonly onChange: () => void;
+}
+
+/** A server, for as long as its definition stands. Connections come and go under it. */
+export class Source {
+  /** Its name and place in the files can change without a restart. */
+  configured: Configured;
+  notes: LaunchNotes = { unset: [], environment: [] };
+  revision = Date.now();
+  readonly mask = new Mask();
+  readonly output: OutputLog;
+  readonly access: Access;
+
+  readonly #context: SourceContext;
+  readonly #options: SourceOptions;
+  readonly #subject: Subject;
+  /** Connections and attempts that are on their way out. */
+  readonly #leaving = new Map<Promise<unknown>, Connection | undefined>();
+  #state: State;
+  #listing: Listing | undefined;
+  #relisting: { readonly done: Promise<void>; again: boolean } | undefined;
+  #setbacks = { worked: false, streak: 0 };
+
+  constructor(context: SourceContext, options: SourceOptions) {
+    const { configured, fingerprint, hold } = options;
+    this.#context = context;
+    this.#options = options;
+    this.#subject = { ...configured, mask: this.mask };
+    this.#state = hold ? { tag: 'held', hold } : { tag: 'idle' };
+    this.#listing = context.listings.get(configured.id, fingerprint);
+    this.configured = configured;
+    this.output = new OutputLog(this.mask, this.changed);
+    this.access = new Access(context, this.#subject, this.changed);
+  }
+
+  get status(): Status {
+    if (this.#state.tag === 'held') return this.#state.hold.status;
+    if (this.#state.tag === 'connected') return 'connected';
+    const { problem } = this;
+    return problem ? (isAuthProblem(problem) ? 'needs_auth' : 'unreachable') : 'connecting';
+  }
+
+  get problem(): Problem | undefined {
+    const state = this.#state;
+    if (state.tag === 'held') return state.hold.problem;
+    if (state.tag === 'failed') return state.problem;
+    return state.tag === 'connecting' ? state.showing : undefined;
+  }
+
+  /** Whether it may be started at all. */
+  get usable(): boolean {
+    return this.#state.tag !== 'held';
+  }
+
+  get connection(): Connection | undefined {
+    return this.#state.tag === 'connected' ? this.#state.connection : undefined;
+  }
+
+  get transport(): Transport {
+    return this.connection?.transport ?? transportOf(this.configured.definition);
+  }
+
+  /** The last known tools, which may be from an earlier run. */
+  get listing(): Listing | undefined {
+    return this.#listing;
+  }
+
+  /** Settles once a change to the tools that the server has announced is known. */
+  get relisted(): Promise<void> {
+    return this.#relisting?.done ?? Promise.resolve();
+  }
+
+  readonly changed = (): void => {
+    this.revision++;
+    this.#options.onChange();
+  };
+
+  /** The open connection, or a new one. The signal ends only the caller's wait. */
+  async connect(signal?: AbortSignal): Promise<Connection> {
+    for (;;) {
+      const state = this.#state;
+      if (state.tag === 'held') throw new Failure(state.hold.problem);
+      if (state.tag === 'connected') return state.connection;
+      const attempt = state.tag === 'connecting' ? state : this.#attempt();
+      try {
+        return await unlessAborted(attempt.done, signal);
+      } catch (error) {
+        // An attempt that was called off has a successor, or the source is gone.
+        if (!attempt.abort.signal.aborted || signal?.aborted) throw error;
+      }
+    }
+  }
+
+  /** Starts afresh. Calls in flight finish on the old connection. */
+  restart(): void {
+    if (!this.usable) return;
+    this.#setbacks = { worked: false, streak: 0 };
+    this.#attempt();
+  }
+
+  /** After sleep or a change of network, makes the status true again. */
+  recheck(): void {
+    const state = this.#state;
+    if (state.tag === 'connected') void state.connection.check();
+    if (state.tag === 'failed' && state.retry) this.#attempt(state.problem);
+  }
+
+  /** Sends a call again, once, only if that cannot do anything twice. */
+  async call(tool: Tool, args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult> {
+    for (let tries = 1; ; tries++) {
+      const connection = await this.connect(signal);
+      const current = this.#currentVersionOf(tool);
+      try {
+        return await connection.callTool(current, args, this.#context.config.current.mcp, signal);
+      } catch (error) {
+        if (error instanceof AuthRequired) this.access.challenge = error.challenge;
+        if (!(error instanceof Dropped)) throw error;
+        if (error.sent && !isRepeatable(current)) throw outcomeUnknown(error);
+        if (tries > 1) throw error;
+      }
+    }
+  }
+
+  /** Ends its connections, their process trees and any sign-in. */
+  async close(): Promise<void> {
+    const message = `${this.configured.name} was changed, disabled or removed.`;
+    this.#enter({ tag: 'held', hold: { status: 'disabled', problem: { code: 'source_closed', message } } });
+    for (const connection of this.#leaving.values()) void connection?.close();
+    await Promise.allSettled([this.#options.after, this.access.cancel(), ...this.#leaving.keys()]);
+  }
+
+  /** The only place where the state changes. It releases whatever the old state owned. */
+  #enter(next: State): void {
+    const last = this.#state;
+    this.#state = next;
+    if (last.tag === 'failed') clearTimeout(last.retry);
+    if (last.tag === 'connected') this.#track(last.connection.drain(), last.connection);
+    if (last.tag === 'connecting' && (next.tag === 'connecting' || next.tag === 'held')) {
+      last.abort.abort();
+      this.#track(last.done);
+    }
+    this.changed();
+  }
+
+  #track(leaving: Promise<unknown>, connection?: Connection): void {
+    this.#leaving.set(leaving, connection);
+    void leaving.catch(ignore).then(() => this.#leaving.delete(leaving));
+  }
+
+  #attempt(showing?: Problem) {
+    const abort = new AbortController();
+    const done = Promise.resolve().then(() => this.#open(abort.signal));
+    done.catch(ignore);
+    this.#enter({ tag: 'connecting', abort, done, showing });
+    return { abort, done };
+  }
+
+  async #open(signal: AbortSignal): Promise<Connection> {
+    const notes: LaunchNotes = { unset: [], environment: [] };
+    const announced = { change: false };
+    try {
+      // Two copies of a local server would fight over its files and ports.
+      const local = this.transport === 'stdio';
+      const earlier = [...this.#leaving].flatMap(([leaving, connection]) =>
+        local && connection ? [leaving] : [],
+      );
+      await unlessAborted(Promise.allSettled([this.#options.after, ...earlier]), signal);
+
+      this.notes = notes;
+      const { connection, listing } = await openConnection(this.#context, this.#subject, {
+        output: this.output,
+        notes,
+        era: this.#listing?.era,
+        signal,
+        onLost: (lost, failure) => {
+          if (lost === this.connection) this.#fail(failure);
+        },
+        onToolsChanged: () => {
+          announced.change = true;
+          this.#relist();
+        },
+      });
+      if (signal.aborted) await connection.close();
+      signal.throwIfAborted();
+
+      this.#remember(listing);
+      this.#setbacks.worked = true;
+      this.#enter({ tag: 'connected', connection, since: Date.now() });
+      if (announced.change) this.#relist();
+      return connection;
+    } catch (error) {
+      throw signal.aborted ? error : new Failure(this.#fail(error));
+    }
+  }
+
+  #fail(error: unknown): Problem {
+    const challenge = causesOf(error).find((cause) => cause instanceof AuthRequired)?.challenge;
+    if (challenge) this.access.challenge = challenge;
+    if (this.#state.tag === 'connected' && Date.now() - this.#state.since > STABLE_MS)
+      this.#setbacks.streak = 0;
+
+    const problem = mapStrings(toProblem(error), this.mask.hide);
+    const delay = retryDelay({ ...this.#setbacks, problem, local: this.transport === 'stdio' });
+    this.#setbacks.streak++;
+    const retry = delay === undefined ? undefined : setTimeout(() => this.#attempt(problem), delay);
+    this.#enter({ tag: 'failed', problem, retry });
+    return problem;
+  }
+
+  /** However often a server announces changes, one listing runs at a time. */
+  #relist(): void {
+    const { connection } = this;
+    if (this.#relisting) this.#relisting.again = true;
+    if (!connection || this.#relisting) return;
+    const timeout = this.configured.definition.startup_timeout_ms ?? DEFAULT_STARTUP_TIMEOUT_MS;
+    const list = async () => {
+      try {
+        const listing = await connection.listTools(timeout);
+        if (connection === this.connection) this.#remember(listing);
+      } catch (error) {
+        if (connection === this.connection) this.#fail(error);
+      }
+      const again = this.#relisting?.again;
+      if (again) await sleep(RELIST_PAUSE_MS);
+      this.#relisting = undefined;
+      if (again) this.#relist();
+    };
+    this.#relisting = { done: list(), again: false };
+  }
+
+  #remember(listing: Listing): void {
+    this.#listing = listing;
+    try {
+      this.#context.listings.put(
+        this.configured.id,
+        this.#options.fingerprint,
+        mapStrings(listing, this.mask.hide),
+      );
+    } catch {
+      // Without the cache, the next start only waits for this source.
+    }
+    this.changed();
+  }
+
+  /** The call was allowed on the strength of `tool`, which may have come from the cache. */
+  #currentVersionOf(tool: Tool): Tool {
+    const current = this.#listing?.tools.find(({ name }) => name === tool.name);
+    if (!current)
+      throw new Failure({
+        code: 'unknown_tool',
+        message: `${this.configured.name} no longer has the tool "${tool.name}".`,
+      });
+    if (tool.annotations?.readOnlyHint && !current.annotations?.readOnlyHint) {
+      throw new Failure({
+        code: 'tool_changed',
+        message: `"${tool.name}" is no longer read-only, so it was not run. Call it again.`,
+      });
+    }
+    return current;
+  }
+}
