@@ -1,0 +1,185 @@
+import { type ChatEvent, type ChatSummary, type Ending, MAX_MESSAGE_LENGTH } from '#shared/chat.ts';
+import { Failure } from '#shared/failure.ts';
+import { clip, oneLine } from '#shared/text.ts';
+import type { Mode } from '#shared/tool.ts';
+import { EMPTY_TRANSCRIPT, reduceTranscript } from '#shared/transcript.ts';
+import type { Config } from '../config/config.ts';
+import type { Pool } from '../sources/pool.ts';
+import type { ChatStore } from '../storage/chat-store.ts';
+import { type Identity, stillRunning } from '../system/processes.ts';
+import type { Model } from './model.ts';
+import type { Models } from './models.ts';
+import { Run } from './run.ts';
+
+const TITLE_LENGTH = { automatic: 60, max: 200 };
+
+const CRASHED: Ending = {
+  tag: 'failed',
+  problem: {
+    code: 'interrupted',
+    message: 'Tributary closed before this answer was finished.',
+    remedy: 'retry',
+  },
+};
+
+export interface ChatEvents {
+  readonly chatId: string;
+  readonly from: number;
+  readonly events: ChatEvent[];
+}
+
+interface Dependencies {
+  readonly store: ChatStore;
+  readonly config: Config;
+  readonly pool: Pool;
+  readonly models: Models;
+  readonly self: () => Promise<Identity>;
+  /** Whether there is a user to answer approvals and sign-ins. */
+  readonly attended: boolean;
+  readonly onListChange: () => void;
+  readonly onEvents: (batch: ChatEvents) => void;
+}
+
+/** The chats, and the runs that this process has going in them: at most one a chat, across all processes. */
+export class Chats {
+  readonly #with: Dependencies;
+  readonly #runs = new Map<string, Run>();
+
+  constructor(dependencies: Dependencies) {
+    this.#with = dependencies;
+  }
+
+  list(): ChatSummary[] {
+    return this.#with.store.list();
+  }
+
+  async open(chatId: string): Promise<ChatEvents> {
+    this.#with.store.get(chatId);
+    await this.#endAbandonedRun(chatId);
+    return { chatId, from: 0, events: this.#with.store.events(chatId) };
+  }
+
+  /** The run in progress here, if any. */
+  run(chatId: string): Run | undefined {
+    return this.#runs.get(chatId);
+  }
+
+  /** Resolves once the message is stored. Without `chatId` it starts a chat. */
+  async send({ chatId, text, mode }: { chatId?: string; text: string; mode: Mode }) {
+    const { store, config, models } = this.#with;
+    if (text.trim() === '' || text.length > MAX_MESSAGE_LENGTH) {
+      const limit = MAX_MESSAGE_LENGTH.toLocaleString('en');
+      const message = text.trim()
+        ? `A message can have at most ${limit} characters.`
+        : 'The message is empty.';
+      throw new Failure({ code: 'invalid_message', message });
+    }
+    const model = await models.current();
+    const id =
+      chatId ??
+      store.create(
+        clip(oneLine(text.slice(0, 1000)), TITLE_LENGTH.automatic),
+        mode,
+        config.current.project?.root,
+      );
+    return { chatId: id, run: await this.#start(id, model, [{ type: 'user_message', text }], mode) };
+  }
+
+  /** Goes on from where the last run failed. */
+  async retry(chatId: string): Promise<void> {
+    await this.#start(chatId, await this.#with.models.current(), []);
+  }
+
+  setMode(chatId: string, mode: Mode): void {
+    this.#with.store.setMode(chatId, mode);
+    this.#with.onListChange();
+  }
+
+  rename(chatId: string, title: string): void {
+    if (title.trim() === '')
+      throw new Failure({ code: 'invalid_field', message: 'Enter a title.', field: 'title' });
+    this.#with.store.rename(chatId, clip(oneLine(title), TITLE_LENGTH.max));
+    this.#with.onListChange();
+  }
+
+  async delete(chatId: string): Promise<void> {
+    await this.stop((id) => id === chatId);
+    this.#with.store.delete(chatId);
+    this.#with.onListChange();
+  }
+
+  /** Stops the runs of the chats that match, and waits for their endings. */
+  async stop(matches: (chatId: string) => boolean = () => true): Promise<void> {
+    const runs = [...this.#runs].filter(([id]) => matches(id)).map(([, run]) => run);
+    for (const run of runs) run.stop();
+    await Promise.all(runs.map(({ done }) => done));
+  }
+
+  async #start(chatId: string, model: Model, opening: ChatEvent[], mode?: Mode): Promise<Run> {
+    const { store, config, pool, attended, onEvents, onListChange } = this.#with;
+    const [self, { runTurn }] = await Promise.all([
+      this.#with.self(),
+      import('./loop.ts'),
+      this.#endAbandonedRun(chatId),
+    ]);
+    const project = config.current.project?.root;
+    const own = store.get(chatId).project;
+    if (own !== undefined && own !== project) {
+      throw new Failure({
+        code: 'other_project',
+        message: `This chat belongs to the project ${own}. Open that to go on.`,
+      });
+    }
+    if (!store.swapRunner(chatId, undefined, self)) {
+      throw new Failure({
+        code: 'chat_busy',
+        message: 'This chat is still answering, here or in another Tributary.',
+      });
+    }
+    const release = () => {
+      this.#runs.delete(chatId);
+      store.swapRunner(chatId, self, undefined);
+    };
+
+    try {
+      if (mode) store.setMode(chatId, mode);
+      const sink = {
+        store: (events: readonly ChatEvent[]) => store.append(chatId, events),
+        publish: (from: number, events: readonly ChatEvent[]) => {
+          onEvents({ chatId, from, events: [...events] });
+        },
+      };
+      const transcript = store.events(chatId).reduce(reduceTranscript, EMPTY_TRANSCRIPT);
+      const run = new Run(transcript, [...opening, { type: 'run_started' }], sink, ({ user, ...turn }) =>
+        runTurn({
+          ...turn,
+          model,
+          pool,
+          project,
+          user: attended ? user : undefined,
+          mode: () => store.get(chatId).mode,
+        }),
+      );
+      this.#runs.set(chatId, run);
+      run.done.then(release).catch(() => undefined);
+      return run;
+    } catch (error) {
+      release();
+      throw error;
+    } finally {
+      onListChange();
+    }
+  }
+
+  /** Gives an ending to a run whose process was killed. */
+  async #endAbandonedRun(chatId: string): Promise<void> {
+    const { store, onEvents } = this.#with;
+    const runner = store.runner(chatId);
+    if (!runner || this.#runs.has(chatId)) return;
+    if (runner.pid !== process.pid && (await stillRunning([runner])).length > 0) return;
+    if (!store.swapRunner(chatId, runner, undefined) || store.events(chatId).at(-1)?.type === 'run_ended')
+      return;
+    const events: ChatEvent[] = [{ type: 'run_ended', ending: CRASHED }];
+    onEvents({ chatId, from: store.append(chatId, events), events });
+  }
+}

@@ -1,0 +1,85 @@
+// What the model is shown of a call's outcome.
+import { imageSize } from 'image-size';
+import { resultText } from '#shared/content.ts';
+import { explain } from '#shared/failure.ts';
+import type { Content, Outcome } from '#shared/tool.ts';
+
+const MAX_IMAGES = 8;
+const MAX_IMAGE_PIXELS = 8000;
+/** Anthropic's limit, which is on the encoded size. */
+const MAX_IMAGE_BASE64 = 5_000_000;
+/** The formats that every provider takes. */
+const MEDIA_TYPES = new Map([
+  ['png', 'image/png'],
+  ['jpg', 'image/jpeg'],
+  ['webp', 'image/webp'],
+]);
+
+export interface Image {
+  readonly data: string;
+  readonly mediaType: string;
+}
+
+export interface ModelResult {
+  readonly text: string;
+  readonly images: readonly Image[];
+  readonly isError: boolean;
+}
+
+export interface ResultLimits {
+  readonly characters: number;
+  readonly images: boolean;
+}
+
+export function modelResult(outcome: Outcome, limits: ResultLimits): ModelResult {
+  if (outcome.kind === 'failed')
+    return { text: excerpt(explain(outcome.problem), limits.characters), images: [], isError: true };
+
+  const images: Image[] = [];
+  const content = outcome.result.content.map((piece): Content => {
+    const given = imageIn(piece);
+    if (given === undefined) return piece;
+    const image = !limits.images
+      ? 'this model does not take images'
+      : images.length < MAX_IMAGES
+        ? inspect(given)
+        : 'there are too many';
+    if (typeof image === 'string') return { type: 'text', text: `[An image is left out: ${image}.]` };
+    images.push(image);
+    return piece;
+  });
+  const text = resultText({ ...outcome.result, content }) || '[The tool finished and returned no content.]';
+  return { text: excerpt(text, limits.characters), images, isError: outcome.result.isError === true };
+}
+
+function imageIn(piece: Content): string | undefined {
+  if (piece.type === 'image') return piece.data;
+  return piece.type === 'resource' && piece.resource.mimeType?.startsWith('image/')
+    ? piece.resource.blob
+    : undefined;
+}
+
+/** The image under its true type, since providers check, or why it cannot be sent. */
+function inspect(data: string): Image | string {
+  if (data.length > MAX_IMAGE_BASE64) return 'it is over 5 MB';
+  try {
+    const bytes = Buffer.from(data, 'base64');
+    const { width, height, type = '' } = imageSize(bytes);
+    const mediaType = MEDIA_TYPES.get(type);
+    if (!mediaType) return `models do not take ${type.toUpperCase()}`;
+    if (Math.max(width, height) > MAX_IMAGE_PIXELS)
+      return `at ${width}×${height} it is over ${MAX_IMAGE_PIXELS} pixels`;
+    return { data: bytes.toString('base64'), mediaType };
+  } catch {
+    return 'it could not be read';
+  }
+}
+
+/** The start and the end, where an error or a summary usually is. Half a surrogate pair would fail a request. */
+function excerpt(text: string, limit: number): string {
+  if (text.length <= limit) return text.toWellFormed();
+  const head = Math.floor(limit * 0.8);
+  const left = (text.length - limit).toLocaleString('en');
+  const note = `\n\n[${left} characters are left out here. Ask the tool for less to see them.]\n\n`;
+  return (text.slice(0, head) + note + text.slice(head - limit)).toWellFormed();
+}

@@ -1,0 +1,170 @@
+import { EventEmitter } from 'node:events';
+import { mkdirSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Outcome } from '#shared/tool.ts';
+import type { Workspace } from '#shared/workspace.ts';
+import { type ChatEvents, Chats } from './agent/chats.ts';
+import { createModels } from './agent/models.ts';
+import { Keychain } from './auth/keychain.ts';
+import type { ShowSignIn } from './auth/sign-in.ts';
+import { Config } from './config/config.ts';
+import { createEditor } from './setup/editor.ts';
+import { createImporter, type FindServers } from './setup/importer.ts';
+import { summaryOf } from './setup/views.ts';
+import type { Elicit } from './sources/handshake.ts';
+import type { SourceContext } from './sources/open.ts';
+import { createLedger, endOrphans } from './sources/orphans.ts';
+import { Pool } from './sources/pool.ts';
+import { createChatStore } from './storage/chat-store.ts';
+import { openDatabase } from './storage/database.ts';
+import { createListingStore } from './storage/listing-store.ts';
+import { type Environment, withLoginShell } from './system/environment.ts';
+import { fileFailure } from './system/files.ts';
+import { Network, type SystemProxy } from './system/network.ts';
+import { identify } from './system/processes.ts';
+import type { Caller } from './tools/gate.ts';
+
+/** What a front end gives the core. */
+export interface Ports {
+  readonly env: Environment;
+  readonly project?: string;
+  /**
+   * A window lives long: it starts every source, watches the files, and can hold secrets in memory when
+   * there is no keyring. A command starts only what it needs.
+   */
+  readonly lifetime: 'window' | 'command';
+  /** Whether a user is there to answer approvals and sign-ins. */
+  readonly attended: boolean;
+  readonly showSignIn: ShowSignIn;
+  readonly findServers: FindServers;
+  readonly systemProxy?: SystemProxy;
+  readonly elicit?: Elicit;
+}
+
+interface HostEvents {
+  workspace: [];
+  chats: [];
+  chatEvents: [ChatEvents];
+}
+
+export type Host = ReturnType<typeof createHost>;
+
+/** Makes the home if it is not there yet, and gives its real path. */
+export function ensureHome(env: Environment): string {
+  const home = resolve(env.TRIBUTARY_HOME?.trim() ? env.TRIBUTARY_HOME : join(userHomeOf(env), '.tributary'));
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    return realpathSync.native(home);
+  } catch (error) {
+    throw fileFailure('written', home, error);
+  }
+}
+
+/** The only way into the core. */
+export function createHost(ports: Ports) {
+  const home = ensureHome(ports.env);
+  const userHome = userHomeOf(ports.env);
+  const isWindow = ports.lifetime === 'window';
+  const events = new EventEmitter<HostEvents>();
+  const onChange = () => events.emit('workspace');
+
+  const db = openDatabase(home);
+  const self = once(() => identify(process.pid));
+  const environment = once(() => withLoginShell(ports.env));
+  const network = new Network(environment, ports.systemProxy);
+  const keychain = new Keychain({ home, withoutKeyring: isWindow ? 'keep_in_memory' : 'refuse', onChange });
+  const config = new Config({
+    home,
+    project: ports.project,
+    watch: isWindow,
+    onChange: () => {
+      pool.reconcile();
+    },
+  });
+  const context: SourceContext = {
+    config,
+    userHome,
+    environment,
+    network,
+    keychain,
+    listings: createListingStore(db),
+    ledger: createLedger(home, self),
+    orphansEnded: endOrphans(home),
+    showSignIn: ports.showSignIn,
+    elicit: ports.elicit,
+  };
+  const pool = new Pool(context, { eager: isWindow, onChange });
+  const editor = createEditor(context, pool);
+  const models = createModels({ config, keychain, environment, fetch: network.fetch });
+  const store = createChatStore(db);
+  const chats = new Chats({
+    store,
+    config,
+    pool,
+    models,
+    self,
+    attended: ports.attended,
+    onListChange: () => events.emit('chats'),
+    onEvents: (batch) => events.emit('chatEvents', batch),
+  });
+  pool.reconcile();
+
+  return {
+    home,
+    events,
+    config,
+    sources: pool,
+    editor,
+    importer: createImporter(context, ports.findServers),
+    models,
+    chats,
+
+    workspace(): Workspace {
+      const { project, brokenFiles, warnings, model } = config.current;
+      const sources = pool.all.map(summaryOf);
+      return {
+        userHome,
+        project,
+        sources,
+        brokenFiles: [...brokenFiles],
+        warnings: [...warnings],
+        keychainProblem: keychain.problem,
+        model,
+      };
+    },
+
+    /** A project's chats stop with it, since the same names may now mean other sources. */
+    async openProject(folder: string | undefined): Promise<void> {
+      config.openProject(folder);
+      const root = config.current.project?.root;
+      await chats.stop((id) => ![undefined, root].includes(store.get(id).project));
+    },
+
+    /** One call that the user wrote out themselves. */
+    async call(slug: string, tool: string, args: unknown, caller: Omit<Caller, 'mode'>): Promise<Outcome> {
+      const source = pool.find(slug);
+      const [{ admit }] = await Promise.all([import('./tools/gate.ts'), source.connect(caller.signal)]);
+      await source.relisted;
+      return (await admit(pool, { source, tool, args }, { ...caller, mode: () => 'typed' }))();
+    },
+
+    /** Ends every run, connection and child. */
+    close: once(async () => {
+      config.close();
+      await chats.stop();
+      await Promise.all([editor.cancelTest(), pool.close(), context.orphansEnded]);
+      await network.close();
+      db.close();
+    }),
+  };
+}
+
+function userHomeOf(env: Environment): string {
+  return env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
+}
+
+function once<Value>(work: () => Promise<Value>): () => Promise<Value> {
+  let result: Promise<Value> | undefined;
+  return () => (result ??= work());
+}
