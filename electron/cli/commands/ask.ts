@@ -1,0 +1,99 @@
+import type { ChatEvent } from '#shared/chat.ts';
+import { explain, Failure } from '#shared/failure.ts';
+import { duration } from '#shared/text.ts';
+import type { Mode } from '#shared/tool.ts';
+import { type CallPart, EMPTY_TRANSCRIPT, reduceTranscript, type Transcript } from '#shared/transcript.ts';
+import { unlessAborted } from '../../core/system/abort.ts';
+import { askApproval, offerSignIn } from '../prompts.ts';
+import { type Session, withHint } from '../session.ts';
+import { note, print, printJson, write } from '../terminal.ts';
+
+export interface AskOptions {
+  readonly mode: Mode;
+  readonly continue?: boolean;
+}
+
+export async function ask(session: Session, prompt: string, options: AskOptions): Promise<number> {
+  const { host, json, signal } = session;
+  const { project, brokenFiles, warnings } = host.config.current;
+  for (const warning of [...brokenFiles.map(({ problem }) => explain(problem)), ...warnings])
+    note(`Warning: ${warning}`);
+  const last = options.continue
+    ? host.chats.list().find((chat) => chat.project === project?.root)
+    : undefined;
+  if (options.continue && !last)
+    throw new Failure({ code: 'unknown_chat', message: 'There is no chat to continue.' });
+
+  // A person watches the answer arrive. A pipe gets only the answer, without what the model said on the way.
+  const live = !json && process.stdout.isTTY;
+  let transcript = EMPTY_TRANSCRIPT;
+  let midLine = false;
+  let prompts = Promise.resolve();
+  host.events.on('chatEvents', ({ chatId, events }) => {
+    for (const event of events) {
+      transcript = reduceTranscript(transcript, event);
+      if (event.type === 'delta') {
+        if (live && event.kind === 'text') write(event.text);
+        midLine ||= live && event.kind === 'text';
+        continue;
+      }
+      if (midLine) print('');
+      midLine = false;
+      const call =
+        event.type === 'call_changed' ? lastCalls(transcript).find(({ id }) => id === event.id) : undefined;
+      narrate(event, call);
+      if (call) prompts = prompts.then(() => answer(session, chatId, call, () => transcript));
+    }
+  });
+
+  const { chatId, run } = await host.chats.send({ chatId: last?.id, text: prompt, mode: options.mode });
+  const ending = await unlessAborted(run.done, signal);
+  for (const { configured, problem, status } of host.sources.all) {
+    if (problem && status !== 'disabled')
+      note(`Warning: ${configured.slug}: ${explain(withHint(problem, configured.slug))}`);
+  }
+  if (ending.tag === 'failed') throw new Failure(ending.problem);
+
+  const parts = transcript.entries.findLast((entry) => entry.kind === 'step')?.parts ?? [];
+  const text = parts.flatMap((part) => (part.kind === 'text' ? [part.text] : [])).join('');
+  if (json) printJson({ chatId, text });
+  else if (!live) print(text);
+  return 0;
+}
+
+function lastCalls({ entries }: Transcript): CallPart[] {
+  return (
+    entries.findLast((entry) => entry.kind === 'step')?.parts.filter((part) => part.kind === 'call') ?? []
+  );
+}
+
+function narrate(event: ChatEvent, call: CallPart | undefined): void {
+  if (event.type === 'notice') note(event.text);
+  if (call?.state.tag !== 'ended') return;
+  const { outcome } = call.state;
+  const label = [call.source?.name, call.tool].filter(Boolean).join(' · ');
+  if (outcome.kind === 'failed') note(`✗ ${label}: ${explain(outcome.problem)} [${outcome.problem.code}]`);
+  else note(`${outcome.result.isError ? '✗' : '✓'} ${label} (${duration(outcome.ms)})`);
+}
+
+async function answer(
+  { host, signal }: Session,
+  chatId: string,
+  call: CallPart,
+  now: () => Transcript,
+): Promise<void> {
+  // An earlier prompt, such as a sign-in to the same source, may have settled this one.
+  const { state } = lastCalls(now()).find(({ id }) => id === call.id) ?? call;
+  if (state !== call.state) return;
+  if (state.tag === 'asking') {
+    const verdict = await askApproval(call, signal);
+    host.chats.run(chatId)?.judge(call.id, verdict);
+  }
+  if (
+    state.tag === 'needs_auth' &&
+    call.source &&
+    !(await offerSignIn(host, call.source.slug, state.problem, signal))
+  ) {
+    host.chats.run(chatId)?.skipSignIn(call.id);
+  }
+}

@@ -1,0 +1,74 @@
+import { explain } from '#shared/failure.ts';
+import { STATUS_WORDS } from '#shared/status.ts';
+import { clip, count, oneLine } from '#shared/text.ts';
+import { toolsOf } from '../../core/setup/views.ts';
+import { unlessAborted } from '../../core/system/abort.ts';
+import { catalogOf } from '../../core/tools/catalog.ts';
+import { errorJson, type Session, withHint } from '../session.ts';
+import { note, print, printJson } from '../terminal.ts';
+
+const OUTPUT_LINES = 5;
+
+export async function mcp({ host, json, signal }: Session): Promise<number> {
+  await unlessAborted(host.sources.connectAll(), signal);
+  const { brokenFiles, warnings: configWarnings } = host.config.current;
+  const catalog = catalogOf(host.sources.all);
+
+  const sources = host.sources.all.map((source) => {
+    const { status, transport, problem, configured, notes, listing } = source;
+    const failed = problem && status !== 'disabled';
+    const remarks = [
+      ...notes.unset.map(({ message }) => message),
+      ...(status === 'connected' ? (listing?.warnings ?? []) : []),
+    ];
+    return {
+      slug: configured.slug,
+      transport,
+      status,
+      problem: failed ? withHint(problem, configured.slug) : undefined,
+      tools: status === 'connected' ? toolsOf(source, catalog) : [],
+      output: failed ? source.output.lines.slice(-OUTPUT_LINES).map(({ text }) => text) : [],
+      warnings: [
+        ...remarks
+          .filter((remark) => remark !== problem?.message)
+          .map((remark) => `${configured.slug}: ${source.mask.hide(remark)}`),
+        ...(problem?.code === 'invalid_definition' ? [problem.message] : []),
+      ],
+    };
+  });
+  const warnings = [
+    ...brokenFiles.map(({ problem }) => explain(problem)),
+    ...configWarnings,
+    ...sources.flatMap((source) => source.warnings),
+  ];
+
+  if (json) {
+    const [broken] = brokenFiles;
+    printJson({
+      sources: sources.map(({ slug, transport, status, problem, output, tools }) => ({
+        slug,
+        transport,
+        status,
+        error: problem && { ...errorJson(problem), output },
+        tools,
+      })),
+      warnings,
+      error: broken && errorJson(broken.problem),
+    });
+  } else {
+    for (const { slug, transport, status, problem, output, tools } of sources) {
+      print(
+        `${slug} (${transport}): ${STATUS_WORDS[status]}${status === 'connected' ? `, ${count(tools.length, 'tool')}` : ''}`,
+      );
+      if (problem) print(`  ${explain(problem)}`);
+      for (const line of output) print(`  | ${line}`);
+      const width = Math.min(40, Math.max(...tools.map(({ name }) => name.length)));
+      for (const { name, description } of tools)
+        print(`  ${oneLine(name).padEnd(width)}  ${clip(oneLine(description), 70)}`.trimEnd());
+    }
+    if (sources.length + brokenFiles.length === 0)
+      note('No sources yet. Add one in the window, or run: tributary import');
+    for (const warning of warnings) note(`Warning: ${warning}`);
+  }
+  return brokenFiles.length > 0 || sources.some(({ problem }) => problem) ? 1 : 0;
+}

@@ -1,0 +1,98 @@
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { app, type BrowserWindow, dialog, powerMonitor } from 'electron';
+import { explain, toProblem } from '#shared/failure.ts';
+import { createHost, type Host } from '../core/host.ts';
+import { createHandlers, openProject } from './handlers.ts';
+import { serve } from './ipc.ts';
+import { openMainWindow } from './main-window.ts';
+import { installMenu } from './menu.ts';
+import { findServersInWorker, systemProxy } from './ports.ts';
+import { openPreferences } from './preferences.ts';
+import { signInPort } from './sign-in-window.ts';
+
+/** A flood of changes, such as a server's output, reaches the window no faster than this. */
+const PUBLISH_MS = 50;
+
+/** The folder that `--project` names, if any. */
+export function projectArgument(): string | undefined {
+  const { project } = parseArgs({
+    options: { project: { type: 'string' } },
+    strict: false,
+    args: process.argv,
+  }).values;
+  return typeof project === 'string' ? resolve(project) : undefined;
+}
+
+export function showFailure(error: unknown): void {
+  dialog.showErrorBox('Tributary', explain(toProblem(error)));
+}
+
+/** Opens the window and joins it to a host. The window is first, and paints before any source connects. */
+export function startApp(): void {
+  const preferences = openPreferences();
+  installMenu();
+  const window = openMainWindow(preferences);
+  const host = createHost({
+    env: process.env,
+    lifetime: 'window',
+    attended: true,
+    showSignIn: signInPort(preferences, () => window),
+    findServers: findServersInWorker,
+    systemProxy,
+  });
+
+  const publish = serve(window, createHandlers(host, preferences, window));
+  let pending: NodeJS.Timeout | undefined;
+  host.events.on('workspace', () => {
+    pending ??= setTimeout(() => {
+      pending = undefined;
+      publish('workspace', host.workspace());
+    }, PUBLISH_MS);
+  });
+  host.events.on('chats', () => {
+    publish('chats', host.chats.list());
+  });
+  host.events.on('chatEvents', (batch) => {
+    publish('chatEvents', batch);
+  });
+  preferences.onChange((changed) => {
+    publish('preferences', changed);
+  });
+
+  const asked = projectArgument();
+  // A remembered project may have been deleted since, which is no cause for a dialog.
+  openProject(host, preferences, asked ?? preferences.lastProject()).catch(
+    asked ? showFailure : () => undefined,
+  );
+  app.on('second-instance', (_event, _argv, _cwd, data) => {
+    const { project } = data as { project?: string };
+    if (project) openProject(host, preferences, project).catch(showFailure);
+    if (window.isMinimized()) window.restore();
+    window.focus();
+  });
+
+  powerMonitor.on('resume', () => {
+    host.sources.recheck();
+  });
+  window.on('focus', () => {
+    host.sources.recheck();
+    // The command line may have added a chat meanwhile.
+    host.events.emit('chats');
+  });
+  closeOnQuit(host, window);
+}
+
+function closeOnQuit(host: Host, window: BrowserWindow): void {
+  const quit = () => {
+    app.quit();
+  };
+  window.on('closed', quit);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, quit);
+  app.on('will-quit', (event) => {
+    event.preventDefault();
+    void host.close().finally(() => {
+      app.exit();
+    });
+  });
+}

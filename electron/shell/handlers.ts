@@ -1,0 +1,79 @@
+import { type BrowserWindow, dialog, shell } from 'electron';
+import type { Host } from '../core/host.ts';
+import { detailOf } from '../core/setup/views.ts';
+import type { Handlers } from './ipc.ts';
+import type { PreferenceStore } from './preferences.ts';
+
+export async function openProject(
+  host: Host,
+  preferences: PreferenceStore,
+  folder: string | undefined,
+): Promise<void> {
+  await host.openProject(folder);
+  preferences.rememberProject(host.config.current.project?.root);
+}
+
+export function createHandlers(host: Host, preferences: PreferenceStore, window: BrowserWindow): Handlers {
+  const { config, sources, editor, importer, models, chats } = host;
+  return {
+    'workspace.get': () => host.workspace(),
+    'preferences.get': () => preferences.get(),
+    'preferences.set': preferences.set,
+    'config.reveal': ({ file }) => {
+      if (config.files.some(({ path }) => path === file)) shell.showItemInFolder(file);
+    },
+
+    'project.choose': async () => {
+      const [folder] = (
+        await dialog.showOpenDialog(window, { title: 'Open a project', properties: ['openDirectory'] })
+      ).filePaths;
+      if (folder) await openProject(host, preferences, folder);
+    },
+    'project.open': ({ root }) => openProject(host, preferences, root),
+    'project.trust': ({ digest }) => {
+      config.trust(digest);
+    },
+
+    'sources.detail': ({ slug }) => detailOf(sources.find(slug), sources.all),
+    'sources.connectAll': () => sources.connectAll(),
+    'sources.reconnect': ({ slug }) => {
+      sources.find(slug).restart();
+    },
+    'sources.draft': ({ slug }) => editor.draft(slug),
+    'sources.test': (submission) => editor.test(submission),
+    'sources.cancelTest': () => editor.cancelTest(),
+    'sources.save': async (submission) => ({ slug: await editor.save(submission) }),
+    'sources.setEnabled': ({ slug, enabled }) => editor.setEnabled(slug, enabled),
+    'sources.remove': ({ slug }) => editor.remove(slug),
+    'sources.setSecret': ({ slug, name, value }) => editor.setSecret(slug, name, value),
+    'sources.setToken': ({ slug, token }) => editor.setToken(slug, token),
+    'sources.signIn': ({ slug }) => sources.signIn(sources.find(slug)),
+    'sources.cancelSignIn': ({ slug }) => sources.find(slug).access.cancel(),
+    'sources.signOut': ({ slug }) => sources.signOut(sources.find(slug)),
+
+    'import.scan': async () => importer.preview(await importer.fromClients()),
+    'import.paste': ({ text }) => importer.fromPaste(text),
+    'import.file': async ({ path }) => importer.preview(await importer.fromFile(path)),
+    'import.apply': ({ id, slugs }) => importer.applyPreview(id, slugs),
+
+    'model.list': (draft) => models.list(draft),
+    'model.save': (draft) => models.save(draft),
+    'model.keySource': (draft) => models.keySource(draft),
+
+    'chats.list': () => chats.list(),
+    'chats.open': ({ chatId }) => chats.open(chatId),
+    'chats.send': (message) => chats.send(message),
+    'chats.retry': ({ chatId }) => chats.retry(chatId),
+    'chats.stop': ({ chatId }) => chats.stop((id) => id === chatId),
+    'chats.skipWaiting': ({ chatId }) => chats.run(chatId)?.skipWaiting(),
+    'chats.judge': ({ chatId, callId, verdict }) => chats.run(chatId)?.judge(callId, verdict),
+    'chats.skipSignIn': ({ chatId, callId }) => chats.run(chatId)?.skipSignIn(callId),
+    'chats.setMode': ({ chatId, mode }) => {
+      chats.setMode(chatId, mode);
+    },
+    'chats.rename': ({ chatId, title }) => {
+      chats.rename(chatId, title);
+    },
+    'chats.delete': ({ chatId }) => chats.delete(chatId),
+  };
+}

@@ -1,0 +1,43 @@
+import { type BrowserWindow, ipcMain } from 'electron';
+import { Failure, toProblem } from '#shared/failure.ts';
+import {
+  type Input,
+  type Method,
+  type Output,
+  type Payload,
+  type Reply,
+  requests,
+  type Topic,
+  topics,
+} from '#shared/ipc.ts';
+
+export type Handlers = { readonly [M in Method]: (input: Input<M>) => Output<M> | Promise<Output<M>> };
+
+/** Answers the main window's own page, and nothing else. Returns the function that publishes to it. */
+export function serve(window: BrowserWindow, handlers: Handlers) {
+  const { webContents } = window;
+
+  ipcMain.handle('request', async (event, method: unknown, input: unknown): Promise<Reply<unknown>> => {
+    try {
+      if (
+        event.senderFrame !== webContents.mainFrame ||
+        typeof method !== 'string' ||
+        !Object.hasOwn(requests, method)
+      ) {
+        throw new Failure({ code: 'forbidden', message: 'That request is not allowed.' });
+      }
+      const [inputSchema, outputSchema] = requests[method as Method];
+      const parsed = inputSchema.safeParse(input);
+      if (!parsed.success)
+        throw new Failure({ code: 'bad_request', message: `The input of ${method} is not valid.` });
+      const handle = handlers[method as Method] as (input: unknown) => unknown;
+      return { ok: true, value: outputSchema.parse(await handle(parsed.data)) };
+    } catch (error) {
+      return { ok: false, problem: toProblem(error) };
+    }
+  });
+
+  return <T extends Topic>(topic: T, payload: Payload<T>): void => {
+    if (!webContents.isDestroyed()) webContents.send(`topic:${topic}`, topics[topic].parse(payload));
+  };
+}

@@ -1,0 +1,47 @@
+import { BrowserWindow, type Rectangle, screen, shell } from 'electron';
+import { isWebUrl } from '#shared/url.ts';
+import { background, builtFile, denyPermissionsExcept, LOCKED_DOWN, pageUrl } from './pages.ts';
+import type { PreferenceStore } from './preferences.ts';
+
+export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
+  const saved = preferences.windowState();
+  const window = new BrowserWindow({
+    width: 1240,
+    height: 800,
+    ...(saved && isOnScreen(saved.bounds) && saved.bounds),
+    minWidth: 720,
+    minHeight: 480,
+    title: 'Tributary',
+    autoHideMenuBar: true,
+    backgroundColor: background(),
+    webPreferences: { ...LOCKED_DOWN, preload: builtFile('preload/preload.cjs') },
+  });
+  if (saved?.maximized) window.maximize();
+  window.on('close', () => {
+    preferences.rememberWindow(window.getNormalBounds(), window.isMaximized());
+  });
+
+  const { webContents } = window;
+  const home = pageUrl('index').href;
+  // The one grant is for the Copy buttons.
+  denyPermissionsExcept(webContents.session, ['clipboard-sanitized-write']);
+  webContents.on('will-navigate', (event) => {
+    if (event.url !== home) event.preventDefault();
+  });
+  webContents.setWindowOpenHandler(({ url }) => {
+    if (isWebUrl(URL.parse(url))) void shell.openExternal(url);
+    return { action: 'deny' };
+  });
+  void window.loadURL(home);
+  return window;
+}
+
+/** The display that the window was on may have been unplugged since. */
+function isOnScreen({ x, y, width }: Rectangle): boolean {
+  return screen
+    .getAllDisplays()
+    .some(
+      ({ workArea: area }) =>
+        x + width > area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height,
+    );
+}

@@ -1,0 +1,60 @@
+import { nativeTheme, type Rectangle } from 'electron';
+import Store from 'electron-store';
+import { z } from 'zod';
+import { type Preferences, preferencesSchema } from '#shared/settings.ts';
+
+const MAX_RECENT_PROJECTS = 8;
+
+const DEFAULTS: Preferences = {
+  theme: 'system',
+  signInWith: 'popup',
+  recentProjects: [],
+  importOffered: false,
+};
+
+const windowStateSchema = z.object({
+  bounds: z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int() }),
+  maximized: z.boolean(),
+});
+
+export type PreferenceStore = ReturnType<typeof openPreferences>;
+
+/** What only the window cares about. A value that cannot be read falls back to its default. */
+export function openPreferences() {
+  const store = new Store({ name: 'preferences', clearInvalidConfig: true });
+  const listeners = new Set<(preferences: Preferences) => void>();
+
+  const valid = Object.entries(preferencesSchema.shape).flatMap(([key, schema]) => {
+    const { data } = schema.safeParse(store.get(key));
+    return data === undefined ? [] : [[key, data] as const];
+  });
+  let current: Preferences = { ...DEFAULTS, ...Object.fromEntries(valid) };
+  nativeTheme.themeSource = current.theme;
+
+  function set(change: Partial<Preferences>): void {
+    current = { ...current, ...change };
+    nativeTheme.themeSource = current.theme;
+    for (const listener of listeners) listener(current);
+    store.set(change);
+  }
+
+  return {
+    get: () => current,
+    set,
+    onChange: (listener: (preferences: Preferences) => void) => void listeners.add(listener),
+
+    lastProject: () => z.string().safeParse(store.get('project')).data,
+    rememberProject(root: string | undefined): void {
+      store.set('project', root ?? null);
+      if (root)
+        set({
+          recentProjects: [...new Set([root, ...current.recentProjects])].slice(0, MAX_RECENT_PROJECTS),
+        });
+    },
+
+    windowState: () => windowStateSchema.safeParse(store.get('window')).data,
+    rememberWindow(bounds: Rectangle, maximized: boolean): void {
+      store.set('window', { bounds, maximized });
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { useState } from 'react';
+import { explain, Failure, toProblem } from '#shared/failure.ts';
+import type { Bridge, Input, Method, Output } from '#shared/ipc.ts';
+import type { Problem } from '#shared/problem.ts';
+import { toast } from '../ui/toasts.tsx';
+
+declare global {
+  interface Window {
+    readonly tributary: Bridge;
+  }
+}
+
+type Arguments<M extends Method> = undefined extends Input<M> ? [] : [input: Input<M>];
+
+export const { subscribe, pathOf } = window.tributary;
+
+/** Asks the main process. Throws a `Failure`. */
+export async function request<M extends Method>(method: M, ...[input]: Arguments<M>): Promise<Output<M>> {
+  const reply = await window.tributary.request(method, input as Input<M>);
+  if (!reply.ok) throw new Failure(reply.problem);
+  return reply.value;
+}
+
+export function report(error: unknown): void {
+  toast(explain(toProblem(error)));
+}
+
+/** Asks without waiting. A failure is shown to the user. */
+export function act<M extends Method>(method: M, ...input: Arguments<M>): void {
+  request(method, ...input).catch(report);
+}
+
+/** The state of a form's work: whether it is under way, and why it last failed. */
+export function useTask() {
+  const [state, setState] = useState<{ busy: boolean; problem?: Problem }>({ busy: false });
+  return {
+    ...state,
+    errorAt: (field: string) => (state.problem?.field === field ? state.problem.message : undefined),
+    clear: () => {
+      setState(({ busy }) => ({ busy }));
+    },
+    run: (work: () => Promise<unknown>) => {
+      setState({ busy: true });
+      work().then(
+        () => {
+          setState({ busy: false });
+        },
+        (error: unknown) => {
+          const problem = toProblem(error);
+          setState({ busy: false, problem: problem.code === 'cancelled' ? undefined : problem });
+        },
+      );
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import { create } from 'zustand';
+import type { SourceDraft } from '#shared/source-draft.ts';
+import type { ImportPreview } from '#shared/workspace.ts';
+
+export type View =
+  | { readonly page: 'chat'; readonly chatId?: string }
+  | { readonly page: 'source'; readonly slug: string }
+  | { readonly page: 'settings' };
+
+export type Overlay =
+  | { readonly kind: 'add' }
+  | {
+      readonly kind: 'edit';
+      readonly slug: string;
+      readonly opened: SourceDraft;
+      readonly askClientId: boolean;
+    }
+  | { readonly kind: 'import'; readonly preview?: ImportPreview }
+  | { readonly kind: 'trust' };
+
+export const useNavigation = create<{ view: View; overlay?: Overlay }>(() => ({ view: { page: 'chat' } }));
+
+export function go(view: View): void {
+  useNavigation.setState({ view });
+}
+
+export function openOverlay(overlay: Overlay): void {
+  useNavigation.setState({ overlay });
+}
+
+export function closeOverlay(): void {
+  useNavigation.setState({ overlay: undefined });
+}

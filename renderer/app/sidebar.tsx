@@ -1,0 +1,37 @@
+import { Plus, Settings } from 'lucide-react';
+import { ChatList } from '../features/chat/chat-list.tsx';
+import { SourceList } from '../features/sources/source-list.tsx';
+import { ProjectMenu } from '../features/workspace/project-menu.tsx';
+import { Button } from '../ui/button.tsx';
+import { go } from './navigation.ts';
+
+export function Sidebar() {
+  return (
+    <nav
+      aria-label="Sidebar"
+      className="flex w-68 shrink-0 flex-col border-r bg-sidebar select-none max-[900px]:w-60"
+    >
+      <div className="flex h-13 shrink-0 items-center justify-between gap-2 pt-1 pr-2.5 pl-4.5">
+        <span className="text-base font-semibold">Tributary</span>
+        <ProjectMenu />
+      </div>
+      <Button className="mx-2.5" onClick={() => go({ page: 'chat' })}>
+        <Plus />
+        New chat
+        <kbd aria-hidden className="ml-auto font-sans text-xs font-normal text-muted-foreground">
+          {navigator.userAgent.includes('Mac') ? '⌘N' : 'Ctrl N'}
+        </kbd>
+      </Button>
+      <div className="mt-2 flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto px-2.5">
+        <SourceList />
+        <ChatList />
+      </div>
+      <div className="p-2.5">
+        <Button look="quiet" size="small" onClick={() => go({ page: 'settings' })}>
+          <Settings />
+          Settings
+        </Button>
+      </div>
+    </nav>
+  );
+}

@@ -1,0 +1,65 @@
+import { create } from 'zustand';
+import type { ChatSummary } from '#shared/chat.ts';
+import type { Payload } from '#shared/ipc.ts';
+import type { Mode } from '#shared/tool.ts';
+import { EMPTY_TRANSCRIPT, reduceTranscript, type Transcript } from '#shared/transcript.ts';
+import { report, request, subscribe } from '../../app/api.ts';
+
+interface Loaded {
+  readonly transcript: Transcript;
+  /** The position of the next event. */
+  readonly next: number;
+}
+
+interface State {
+  readonly chats: readonly ChatSummary[];
+  readonly loaded: Readonly<Partial<Record<string, Loaded>>>;
+  /** What has been typed, by chat. The chat that does not exist yet is `NEW`. */
+  readonly drafts: Readonly<Partial<Record<string, string>>>;
+  readonly newChatMode: Mode;
+}
+
+export const NEW = 'new';
+
+export const useChats = create<State>(() => ({ chats: [], loaded: {}, drafts: {}, newChatMode: 'ask' }));
+
+/** Events that arrived while their chat was being loaded. */
+const early = new Map<string, Payload<'chatEvents'>[]>();
+
+export async function followChats(): Promise<void> {
+  subscribe('chats', (chats) => {
+    useChats.setState({ chats });
+  });
+  subscribe('chatEvents', (batch) => {
+    early.get(batch.chatId)?.push(batch);
+    apply(batch);
+  });
+  useChats.setState({ chats: await request('chats.list') });
+}
+
+/** Catches up with storage, which another process may have added to. */
+export async function loadChat(chatId: string): Promise<void> {
+  const meanwhile: Payload<'chatEvents'>[] = [];
+  early.set(chatId, meanwhile);
+  try {
+    for (const batch of [await request('chats.open', { chatId }), ...meanwhile]) apply(batch);
+  } finally {
+    if (early.get(chatId) === meanwhile) early.delete(chatId);
+  }
+}
+
+export function setDraft(key: string, text: string): void {
+  useChats.setState(({ drafts }) => ({ drafts: { ...drafts, [key]: text } }));
+}
+
+function apply({ chatId, from, events }: Payload<'chatEvents'>): void {
+  const known = useChats.getState().loaded[chatId];
+  const { transcript, next } = known ?? { transcript: EMPTY_TRANSCRIPT, next: 0 };
+  if (from > next) {
+    if (known && !early.has(chatId)) loadChat(chatId).catch(report);
+    return;
+  }
+  const fresh = events.slice(next - from);
+  const chat = { transcript: fresh.reduce(reduceTranscript, transcript), next: next + fresh.length };
+  useChats.setState(({ loaded }) => ({ loaded: { ...loaded, [chatId]: chat } }));
+}

@@ -1,0 +1,42 @@
+import { go, openOverlay } from '../../app/navigation.ts';
+import { Button } from '../../ui/button.tsx';
+import { Callout } from '../../ui/callout.tsx';
+import { ImportOffer } from '../import/import-offer.tsx';
+import { useWorkspace } from '../workspace/store.ts';
+
+/** An empty chat, which shows whichever steps of the set-up are still to do. */
+export function Welcome() {
+  const { sources, model } = useWorkspace();
+  const ready = model !== undefined && sources.length > 0;
+  return (
+    <div className="m-auto flex w-full max-w-lg flex-col gap-3">
+      <div className="mb-3 text-center">
+        <h2 className="text-xl font-semibold">
+          {ready ? 'What can your tools do for you?' : 'Welcome to Tributary'}
+        </h2>
+        <p className="mt-1.5 text-muted-foreground">
+          {ready
+            ? 'Ask a question, or type /mcp to see the tools.'
+            : 'Connect your tools, choose a model, and ask.'}
+        </p>
+      </div>
+      <ImportOffer />
+      {sources.length === 0 && (
+        <Callout
+          tone="plain"
+          message="Connect a source"
+          detail="Any MCP server: a URL, a command or a snippet."
+          actions={<Button onClick={() => openOverlay({ kind: 'add' })}>New source</Button>}
+        />
+      )}
+      {!model && (
+        <Callout
+          tone="plain"
+          message="Choose a model"
+          detail="Anthropic, OpenAI, Google, or a server of your own."
+          actions={<Button onClick={() => go({ page: 'settings' })}>Set up a model</Button>}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,94 @@
+import { useEffect, useEffectEvent, useState } from 'react';
+import { count } from '#shared/text.ts';
+import type { ImportPreview } from '#shared/workspace.ts';
+import { request, useTask } from '../../app/api.ts';
+import { closeOverlay } from '../../app/navigation.ts';
+import { Button } from '../../ui/button.tsx';
+import { Callout } from '../../ui/callout.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Badge, Empty } from '../../ui/page.tsx';
+import { lastSegment } from '../workspace/store.ts';
+
+/** Without a preview from a paste or a drop, it looks at the other clients on this computer. */
+export function ImportDialog({ given }: { given?: ImportPreview }) {
+  const [preview, setPreview] = useState(given);
+  const [unticked, setUnticked] = useState<readonly string[]>([]);
+  const task = useTask();
+
+  const scan = useEffectEvent(() => {
+    if (!given) task.run(() => request('import.scan').then(setPreview));
+  });
+  useEffect(() => {
+    scan();
+  }, []);
+
+  const candidates = preview?.candidates ?? [];
+  const slugs = candidates
+    .filter(({ slug, sameAs }) => !sameAs && !unticked.includes(slug))
+    .map(({ slug }) => slug);
+  const apply = () => request('import.apply', { id: preview?.id ?? '', slugs }).then(closeOverlay);
+
+  return (
+    <Dialog
+      title="Import sources"
+      description="They are copied, and their secrets go to your keychain. The originals stay as they are."
+      onClose={closeOverlay}
+      onSubmit={() => task.run(apply)}
+      actions={
+        <>
+          <Button onClick={closeOverlay}>Cancel</Button>
+          <Button
+            type="submit"
+            look="primary"
+            busy={task.busy && preview !== undefined}
+            disabled={slugs.length === 0}
+          >
+            Import {count(slugs.length, 'source')}
+          </Button>
+        </>
+      }
+    >
+      {task.problem && <Callout tone="bad" {...task.problem} />}
+      {!preview && task.busy && <Empty>Looking at your other apps…</Empty>}
+      {preview && candidates.length === 0 && (
+        <Empty>
+          No servers were found in Claude Desktop, Claude Code, Cursor, VS Code, Windsurf, Codex, Gemini CLI,
+          OpenCode or mcporter.
+        </Empty>
+      )}
+      <ul aria-label="Servers found" className="divide-y rounded-lg border empty:hidden">
+        {candidates.map(({ slug, name, target, enabled, secrets, foundIn, sameAs }) => (
+          <li key={slug}>
+            <label className="flex items-start gap-3 px-3 py-2.5">
+              <input
+                type="checkbox"
+                aria-label={name}
+                className="mt-0.5 size-4 shrink-0 accent-primary"
+                disabled={sameAs !== undefined}
+                checked={slugs.includes(slug)}
+                onChange={({ target: { checked } }) =>
+                  setUnticked(checked ? unticked.filter((other) => other !== slug) : [...unticked, slug])
+                }
+              />
+              <span className="min-w-0 flex-1">
+                <span className="flex flex-wrap items-center gap-1.5">
+                  <span className="font-medium wrap-anywhere">{name}</span>
+                  {sameAs && <Badge>already added{sameAs === name ? '' : ` as ${sameAs}`}</Badge>}
+                  {!enabled && <Badge>disabled</Badge>}
+                  {secrets > 0 && <Badge>{count(secrets, 'secret')}</Badge>}
+                  <span className="ml-auto text-xs text-muted-foreground">
+                    {foundIn.map(lastSegment).join(', ')}
+                  </span>
+                </span>
+                <code className="mt-0.5 block text-xs wrap-anywhere text-muted-foreground">{target}</code>
+              </span>
+            </label>
+          </li>
+        ))}
+      </ul>
+      {preview && preview.warnings.length > 0 && (
+        <Callout tone="warn" message="Worth a look" detail={preview.warnings.join('\n')} />
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,15 @@
+import { create } from 'zustand';
+import type { Preferences } from '#shared/settings.ts';
+import { request, subscribe } from '../../app/api.ts';
+
+export const usePreferences = create<Preferences>(() => ({
+  theme: 'system',
+  signInWith: 'popup',
+  recentProjects: [],
+  importOffered: true,
+}));
+
+export async function followPreferences(): Promise<void> {
+  subscribe('preferences', usePreferences.setState);
+  usePreferences.setState(await request('preferences.get'));
+}

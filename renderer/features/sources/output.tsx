@@ -1,0 +1,15 @@
+import type { OutputLine } from '#shared/source.ts';
+
+export function Output({ lines }: { lines: readonly OutputLine[] }) {
+  if (lines.length === 0) return null;
+  return (
+    <div role="group" aria-label="Server output" className="bg-sidebar px-3.5 py-2.5 font-mono text-xs/4.5">
+      {lines.map(({ at, text }, index) => (
+        <p key={index} className="flex gap-3">
+          <time className="shrink-0 text-muted-foreground">{new Date(at).toLocaleTimeString('en-GB')}</time>
+          <span className="wrap-anywhere whitespace-pre-wrap">{text}</span>
+        </p>
+      ))}
+    </div>
+  );
+}

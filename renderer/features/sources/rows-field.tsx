@@ -1,0 +1,80 @@
+import { Plus, X } from 'lucide-react';
+import type { Row } from '#shared/source-draft.ts';
+import { Button } from '../../ui/button.tsx';
+import { Input, Note } from '../../ui/field.tsx';
+
+interface Props {
+  readonly label: string;
+  readonly noun: string;
+  readonly rows: readonly Row[];
+  readonly error: string | undefined;
+  readonly onChange: (rows: Row[]) => void;
+}
+
+/** A reference such as `${secret:TOKEN}` is no secret, and is worth seeing. */
+export function inputTypeFor(secret: string): 'text' | 'password' {
+  return /\$\{[\w:.-]+\}/.test(secret) ? 'text' : 'password';
+}
+
+export function RowsField({ label, noun, rows, error, onChange }: Props) {
+  return (
+    <div role="group" aria-label={label} className="flex flex-col items-start gap-1.5">
+      <span aria-hidden className="font-medium">
+        {label}
+      </span>
+      {rows.map((row, index) => {
+        const change = (fields: Partial<Row>) => onChange(rows.with(index, { ...row, ...fields }));
+        return (
+          <div key={index} className="flex w-full items-center gap-2">
+            <Input
+              mono
+              aria-label={`Name of ${noun} ${index + 1}`}
+              placeholder="Name"
+              className="basis-2/3"
+              value={row.name}
+              onChange={(name) => change({ name })}
+            />
+            <Input
+              mono
+              aria-label={`Value of ${noun} ${index + 1}`}
+              placeholder="Value"
+              type={row.secret ? inputTypeFor(row.value) : 'text'}
+              value={row.value}
+              onChange={(value) => change({ value })}
+            />
+            <label className="flex items-center gap-1.5 text-xs text-muted-foreground">
+              <input
+                type="checkbox"
+                className="accent-primary"
+                checked={row.secret}
+                onChange={({ target }) => change({ secret: target.checked })}
+              />
+              Secret
+            </label>
+            <Button
+              look="quiet"
+              size="icon"
+              aria-label={`Remove ${noun} ${index + 1}`}
+              onClick={() => onChange(rows.toSpliced(index, 1))}
+            >
+              <X />
+            </Button>
+          </div>
+        );
+      })}
+      <Note
+        error={error}
+        hint={rows.length > 0 && 'A value that is marked secret, or looks like one, goes to your keychain.'}
+      />
+      <Button
+        look="quiet"
+        size="small"
+        className="-ml-2"
+        onClick={() => onChange([...rows, { name: '', value: '', secret: false }])}
+      >
+        <Plus />
+        Add a {noun}
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import { useState } from 'react';
+import { explain } from '#shared/failure.ts';
+import { useTask } from '../../app/api.ts';
+import { Button } from '../../ui/button.tsx';
+import { Field } from '../../ui/field.tsx';
+
+export function SecretForm({ label, save }: { label: string; save: (value: string) => Promise<unknown> }) {
+  const [value, setValue] = useState('');
+  const task = useTask();
+  return (
+    <form
+      className="flex items-start gap-2 border-t bg-background px-3.5 py-3"
+      onSubmit={(event) => {
+        event.preventDefault();
+        task.run(() => save(value).then(() => setValue('')));
+      }}
+    >
+      <Field
+        label={label}
+        type="password"
+        hint="Kept in your keychain, for this source only."
+        error={task.problem && explain(task.problem)}
+        value={value}
+        onChange={setValue}
+      />
+      <Button type="submit" look="primary" className="mt-6" busy={task.busy}>
+        Save
+      </Button>
+    </form>
+  );
+}

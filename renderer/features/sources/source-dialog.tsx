@@ -1,0 +1,139 @@
+import { type ClipboardEvent, type DragEvent, useEffect, useRef, useState } from 'react';
+import { BLANK_DRAFT } from '#shared/blank-draft.ts';
+import { explain } from '#shared/failure.ts';
+import type { Trial } from '#shared/source.ts';
+import type { SourceDraft, Submission } from '#shared/source-draft.ts';
+import { act, pathOf, request, useTask } from '../../app/api.ts';
+import { closeOverlay, openOverlay } from '../../app/navigation.ts';
+import { Button } from '../../ui/button.tsx';
+import { Callout } from '../../ui/callout.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { PasteBox } from './paste-box.tsx';
+import { SourceFields } from './source-fields.tsx';
+import { showSaved } from './store.ts';
+import { TrialReport } from './trial-report.tsx';
+
+/** What can only be a whole server, whichever field it is pasted into. */
+const SNIPPET = /^\s*(```|\S+ mcp add|\[mcp_servers)|"(command|url|mcpServers)"\s*:/;
+
+interface Props {
+  readonly editing?: Submission['editing'];
+  readonly askClientId?: boolean;
+}
+
+export function SourceDialog({ editing, askClientId = false }: Props) {
+  const [draft, setDraft] = useState<SourceDraft>({
+    ...(editing?.opened ?? BLANK_DRAFT),
+    ...(askClientId && { auth: 'oauth' }),
+  });
+  const [trial, setTrial] = useState<Trial>();
+  const [warnings, setWarnings] = useState<readonly string[]>([]);
+  const [testing, saving, reading] = [useTask(), useTask(), useTask()];
+  const problem = testing.problem ?? saving.problem;
+
+  const outcome = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (trial ?? (problem && !problem.field)) outcome.current?.scrollIntoView({ block: 'nearest' });
+  }, [trial, problem]);
+
+  const change = (fields: Partial<SourceDraft>) => {
+    if (testing.busy) act('sources.cancelTest');
+    setDraft((now) => ({ ...now, ...fields }));
+    setTrial(undefined);
+    testing.clear();
+    saving.clear();
+  };
+  const close = () => {
+    act('sources.cancelTest');
+    closeOverlay();
+  };
+  const test = async () => {
+    saving.clear();
+    setTrial(undefined);
+    const found = await request('sources.test', { draft, editing });
+    const usesOAuth = found.problem?.remedy === 'sign_in' || found.problem?.remedy === 'enter_client_id';
+    setDraft((now) => ({ ...now, transport: found.transport, ...(usesOAuth && { auth: 'oauth' }) }));
+    setTrial(found);
+  };
+  const needsSignIn = trial?.problem?.remedy === 'sign_in';
+  const save = async () => {
+    const { slug } = await request('sources.save', { draft, editing });
+    closeOverlay();
+    await showSaved(slug, needsSignIn);
+  };
+
+  const read = (text: string, done?: () => void) =>
+    reading.run(async () => {
+      const pasted = await request('import.paste', { text });
+      if (pasted.kind === 'preview') {
+        openOverlay({ kind: 'import', preview: pasted.preview });
+        return;
+      }
+      change(pasted.draft);
+      setWarnings(pasted.warnings);
+      done?.();
+    });
+  const onDrop = (event: DragEvent) => {
+    event.preventDefault();
+    const [file] = event.dataTransfer.files;
+    if (!file) read(event.dataTransfer.getData('text'));
+    else
+      reading.run(async () =>
+        openOverlay({ kind: 'import', preview: await request('import.file', { path: pathOf(file) }) }),
+      );
+  };
+  const onPaste = (event: ClipboardEvent) => {
+    const text = event.clipboardData.getData('text');
+    if (editing ?? !SNIPPET.test(text)) return;
+    event.preventDefault();
+    read(text);
+  };
+
+  const passed = trial !== undefined && (!trial.problem || needsSignIn);
+  const errorAt = (field: keyof SourceDraft) => testing.errorAt(field) ?? saving.errorAt(field);
+
+  return (
+    <Dialog
+      title={editing ? `Edit ${editing.opened.name}` : 'Add a source'}
+      onClose={close}
+      onSubmit={() => (passed ? saving.run(save) : testing.run(test))}
+      {...(!editing && { onDrop, onDragOver: (event) => event.preventDefault() })}
+      actions={
+        <>
+          <Button look="quiet" className="mr-auto -ml-3" onClick={close}>
+            Cancel
+          </Button>
+          {!passed && (trial ?? editing ?? testing.busy) && (
+            <Button busy={saving.busy} onClick={() => saving.run(save)}>
+              {trial ? 'Save anyway' : 'Save without testing'}
+            </Button>
+          )}
+          <Button type="submit" look="primary" busy={passed ? saving.busy : testing.busy}>
+            {passed ? (needsSignIn ? 'Save and sign in' : 'Save') : 'Test connection'}
+          </Button>
+        </>
+      }
+    >
+      {!editing && (
+        <PasteBox busy={reading.busy} error={reading.problem && explain(reading.problem)} onRead={read} />
+      )}
+      {warnings.length > 0 && (
+        <Callout tone="warn" message="Not everything was carried over." detail={warnings.join('\n')} />
+      )}
+      {askClientId && (
+        <Callout
+          tone="warn"
+          message="This provider needs a client id."
+          detail="Register an app with it, using the redirect URL below."
+        />
+      )}
+      <div className="flex flex-col gap-4" onPaste={onPaste}>
+        <SourceFields draft={draft} errorAt={errorAt} onChange={change} />
+      </div>
+      <div ref={outcome} className="flex scroll-mb-5 flex-col gap-4 empty:hidden">
+        {trial && <TrialReport trial={trial} />}
+        {problem && !problem.field && <Callout tone="bad" {...problem} />}
+      </div>
+    </Dialog>
+  );
+}

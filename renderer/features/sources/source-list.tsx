@@ -1,0 +1,75 @@
+import { Plus } from 'lucide-react';
+import type { SourceSummary } from '#shared/source.ts';
+import { count } from '#shared/text.ts';
+import { act } from '../../app/api.ts';
+import { go, openOverlay, useNavigation } from '../../app/navigation.ts';
+import { Avatar } from '../../ui/avatar.tsx';
+import { Button } from '../../ui/button.tsx';
+import { useWorkspace } from '../workspace/store.ts';
+import { StatusWord } from './status.tsx';
+import { signIn } from './store.ts';
+
+export function SourceList() {
+  const sources = useWorkspace((workspace) => workspace.sources);
+  const open = useNavigation(({ view }) => (view.page === 'source' ? view.slug : undefined));
+
+  return (
+    <section>
+      <div className="flex h-8 items-center justify-between pl-2">
+        <h2 className="text-xs font-semibold text-muted-foreground">Sources</h2>
+        <Button look="quiet" size="small" onClick={() => openOverlay({ kind: 'add' })}>
+          <Plus />
+          Add
+        </Button>
+      </div>
+      <ul aria-label="Sources">
+        {sources.map((source) => (
+          <li
+            key={source.slug}
+            className={`relative flex items-center gap-2.5 rounded-lg px-2 py-1 ${source.slug === open ? 'bg-muted' : 'hover:bg-muted/60'}`}
+          >
+            <Avatar name={source.name} />
+            <div className="min-w-0 flex-1">
+              <button
+                type="button"
+                aria-current={source.slug === open ? 'page' : undefined}
+                className="block max-w-full truncate font-medium after:absolute after:inset-0"
+                onClick={() => go({ page: 'source', slug: source.slug })}
+              >
+                {source.name}
+              </button>
+              <StatusWord status={source.status} />
+            </div>
+            <Shortcut source={source} />
+          </li>
+        ))}
+      </ul>
+      {sources.length === 0 && (
+        <p className="px-2 text-xs text-muted-foreground">Add an MCP server to give the agent tools.</p>
+      )}
+    </section>
+  );
+}
+
+/** The one thing most worth knowing or doing. */
+function Shortcut({ source: { slug, status, problem, signingIn, toolCount } }: { source: SourceSummary }) {
+  const button = (label: string, onClick: () => void) => (
+    <Button size="small" className="relative" onClick={onClick}>
+      {label}
+    </Button>
+  );
+  if (signingIn) return button('Cancel', () => act('sources.cancelSignIn', { slug }));
+  if (status === 'needs_auth') {
+    return button('Sign in', () =>
+      problem?.remedy === 'enter_token' ? go({ page: 'source', slug }) : signIn(slug),
+    );
+  }
+  if (status === 'untrusted') return button('Review', () => openOverlay({ kind: 'trust' }));
+  if (status === 'unreachable' && problem?.code !== 'invalid_definition')
+    return button('Retry', () => act('sources.reconnect', { slug }));
+  return (
+    status === 'connected' && (
+      <span className="text-xs text-muted-foreground">{count(toolCount, 'tool')}</span>
+    )
+  );
+}

@@ -1,0 +1,175 @@
+import { Ellipsis } from 'lucide-react';
+import { Tabs } from 'radix-ui';
+import { useState } from 'react';
+import type { Place, SourceDetail, SourceSummary } from '#shared/source.ts';
+import { act } from '../../app/api.ts';
+import { go } from '../../app/navigation.ts';
+import { Avatar } from '../../ui/avatar.tsx';
+import { Button } from '../../ui/button.tsx';
+import { Confirm } from '../../ui/dialog.tsx';
+import { Menu } from '../../ui/menu.tsx';
+import { Empty, PageBody, PageHeader, PageTitle } from '../../ui/page.tsx';
+import { lastSegment, useSource } from '../workspace/store.ts';
+import { AuthPanel } from './auth-panel.tsx';
+import { Diagnosis } from './diagnosis.tsx';
+import { EnvironmentTab } from './environment-tab.tsx';
+import { Output } from './output.tsx';
+import { StatusWord } from './status.tsx';
+import { editSource, signIn, useDetail } from './store.ts';
+import { ToolsTab } from './tools-tab.tsx';
+
+export function SourcePage({ slug }: { slug: string }) {
+  const source = useSource(slug);
+  if (source) return <Page source={source} />;
+  return (
+    <PageBody>
+      <Empty>This source is no longer in your config.</Empty>
+    </PageBody>
+  );
+}
+
+function Page({ source }: { source: SourceSummary }) {
+  const detail = useDetail(source);
+  const local = source.transport === 'stdio';
+  return (
+    <>
+      <Header source={source} detail={detail} />
+      {detail && (
+        <PageBody>
+          <Provenance source={source} detail={detail} />
+          <Diagnosis source={source} detail={detail} />
+          <AuthPanel source={source} auth={detail.auth} />
+          <Tabs.Root defaultValue="tools">
+            <Tabs.List aria-label="About this source" className="mb-3.5 flex gap-5 border-b">
+              <Tab value="tools" label={`Tools ${detail.tools.length}`} />
+              {local && <Tab value="environment" label="Environment" />}
+              {local && <Tab value="output" label="Output" />}
+            </Tabs.List>
+            <Tabs.Content value="tools">
+              <ToolsTab detail={detail} />
+            </Tabs.Content>
+            <Tabs.Content value="environment">
+              <EnvironmentTab variables={detail.environment} />
+            </Tabs.Content>
+            <Tabs.Content value="output" className="overflow-hidden rounded-lg">
+              {detail.output.length > 0 ? (
+                <Output lines={detail.output} />
+              ) : (
+                <Empty>The server has printed nothing.</Empty>
+              )}
+            </Tabs.Content>
+          </Tabs.Root>
+        </PageBody>
+      )}
+    </>
+  );
+}
+
+function Header({ source, detail }: { source: SourceSummary; detail?: SourceDetail }) {
+  const { slug, name, status, problem, transport } = source;
+  const [removing, setRemoving] = useState(false);
+  const startable = status !== 'disabled' && status !== 'untrusted';
+  const editable = status !== 'untrusted' && problem?.code !== 'invalid_definition';
+  const items = [
+    startable && { label: 'Reconnect', onSelect: () => act('sources.reconnect', { slug }) },
+    startable &&
+      transport !== 'stdio' &&
+      detail?.auth.kind === 'none' && { label: 'Sign in', onSelect: () => signIn(slug) },
+    detail && { label: 'Show its file', onSelect: () => act('config.reveal', detail.origin) },
+    { label: 'Remove…', danger: true, onSelect: () => setRemoving(true) },
+  ];
+  const remove = () => {
+    go({ page: 'chat' });
+    act('sources.remove', { slug });
+  };
+
+  return (
+    <PageHeader>
+      <Avatar name={name} />
+      <PageTitle>{name}</PageTitle>
+      <StatusWord status={status} />
+      <div className="ml-auto flex gap-2">
+        {editable && <Button onClick={() => editSource(slug)}>Edit</Button>}
+        {editable && problem?.code !== 'mcp_disabled' && (
+          <Button onClick={() => act('sources.setEnabled', { slug, enabled: !startable })}>
+            {startable ? 'Disable' : 'Enable'}
+          </Button>
+        )}
+        <Menu items={items}>
+          <Button aria-label="More">
+            <Ellipsis />
+          </Button>
+        </Menu>
+      </div>
+      {removing && (
+        <Confirm
+          title={`Remove ${name}?`}
+          description={`Its entry in ${detail ? lastSegment(detail.origin.file) : 'the config'}, its sign-in and its stored secrets are deleted.`}
+          verb="Remove"
+          onConfirm={remove}
+          onClose={() => setRemoving(false)}
+        />
+      )}
+    </PageHeader>
+  );
+}
+
+function Provenance({ source, detail }: { source: SourceSummary; detail: SourceDetail }) {
+  const { target, origin, overrides, replaces, description, server } = detail;
+  return (
+    <div className="flex flex-col gap-1 text-xs wrap-anywhere text-muted-foreground">
+      {description && <p className="text-sm text-foreground">{description}</p>}
+      <p>
+        {source.transport} ·{' '}
+        {target && (
+          <>
+            <code>{target}</code> ·{' '}
+          </>
+        )}
+        defined in <PlaceLink place={origin} />
+      </p>
+      {overrides.map((override) => (
+        <p key={override.file}>
+          <PlaceLink place={override} /> overrides <code>{override.fields.join(', ') || 'nothing'}</code>
+        </p>
+      ))}
+      {replaces.map((place) => (
+        <p key={place.file}>
+          Replaces the definition in <PlaceLink place={place} />
+        </p>
+      ))}
+      {server && (
+        <p>
+          {`${server.name} ${server.version}`.trim() || 'The server'} · protocol {server.revision}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function PlaceLink({ place: { file, line } }: { place: Place }) {
+  return (
+    <>
+      <button
+        type="button"
+        title={file}
+        className="underline hover:text-foreground"
+        onClick={() => act('config.reveal', { file })}
+      >
+        {lastSegment(file)}
+      </button>
+      , line {line}
+    </>
+  );
+}
+
+function Tab({ value, label }: { value: string; label: string }) {
+  return (
+    <Tabs.Trigger
+      value={value}
+      className="-mb-px border-b-2 border-transparent py-2 text-muted-foreground hover:text-foreground aria-selected:border-primary aria-selected:font-medium aria-selected:text-foreground"
+    >
+      {label}
+    </Tabs.Trigger>
+  );
+}

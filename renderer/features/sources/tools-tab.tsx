@@ -1,0 +1,54 @@
+import { useState } from 'react';
+import type { SourceDetail } from '#shared/source.ts';
+import { Input } from '../../ui/field.tsx';
+import { Badge, Empty } from '../../ui/page.tsx';
+import { relativeTime, useNow } from '../../ui/time.ts';
+
+export function ToolsTab({ detail: { tools, listedAt } }: { detail: SourceDetail }) {
+  const [filter, setFilter] = useState('');
+  const now = useNow();
+  if (listedAt === undefined) return <Empty>Its tools appear here once it has connected.</Empty>;
+  if (tools.length === 0) return <Empty>This server has no tools.</Empty>;
+
+  const words = filter.toLowerCase().split(/\s+/);
+  const shown = tools.filter(({ name, description }) =>
+    words.every((word) => `${name} ${description}`.toLowerCase().includes(word)),
+  );
+  return (
+    <div className="flex flex-col gap-3.5">
+      <div className="flex items-center justify-between gap-4">
+        <Input
+          type="search"
+          aria-label="Filter tools"
+          placeholder="Filter tools"
+          className="max-w-64"
+          value={filter}
+          onChange={setFilter}
+        />
+        <p className="shrink-0 text-xs text-muted-foreground">Last listed {relativeTime(listedAt, now)}</p>
+      </div>
+      {shown.length === 0 && <Empty>No tool matches.</Empty>}
+      <ul aria-label="Tools" className="divide-y rounded-lg border empty:hidden">
+        {shown.map(({ name, description, readOnly }) => (
+          <li key={name} className="flex items-center gap-6 px-3.5 py-2.5">
+            <div className="min-w-0 flex-1">
+              <p className="flex items-center gap-1.5 font-medium wrap-anywhere">
+                {name}
+                {readOnly && <Badge>read only</Badge>}
+              </p>
+              <p
+                title={description}
+                className="mt-0.5 line-clamp-2 text-xs wrap-anywhere text-muted-foreground"
+              >
+                {description}
+              </p>
+            </div>
+            <span className="shrink-0 text-xs text-muted-foreground">
+              {readOnly ? 'Runs freely' : 'Asks first'}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { explain } from '#shared/failure.ts';
+import { act } from '../../app/api.ts';
+import { openOverlay } from '../../app/navigation.ts';
+import { Button } from '../../ui/button.tsx';
+import { lastSegment, useWorkspace } from './store.ts';
+
+/** What is wrong with the whole workspace, above whichever page is open. */
+export function Notices() {
+  const { project, brokenFiles, warnings, keychainProblem } = useWorkspace();
+  const [dismissed, setDismissed] = useState<readonly string[]>([]);
+  const remarks = [...(keychainProblem ? [explain(keychainProblem)] : []), ...new Set(warnings)];
+  const changed = project?.changes.some(({ before }) => before !== undefined);
+
+  return (
+    <div className="max-h-[35vh] shrink-0 overflow-y-auto">
+      {brokenFiles.map(({ file, problem }) => (
+        <Notice
+          key={file}
+          fill="bg-bad-soft"
+          text={`${explain(problem)} Until it is fixed, the file is left alone.`}
+        >
+          <Button size="small" onClick={() => act('config.reveal', { file })}>
+            Show the file
+          </Button>
+        </Notice>
+      ))}
+      {project && project.changes.length > 0 && (
+        <Notice
+          fill="bg-warn-soft"
+          text={`The project ${lastSegment(project.root)} ${changed ? 'has changed its sources' : 'has sources of its own'}. They start only once you agree.`}
+        >
+          <Button size="small" onClick={() => openOverlay({ kind: 'trust' })}>
+            Review
+          </Button>
+        </Notice>
+      )}
+      {remarks
+        .filter((text) => !dismissed.includes(text))
+        .map((text) => (
+          <Notice key={text} fill="bg-warn-soft" text={text}>
+            <Button
+              look="quiet"
+              size="icon"
+              aria-label="Dismiss"
+              onClick={() => setDismissed([...dismissed, text])}
+            >
+              <X />
+            </Button>
+          </Notice>
+        ))}
+    </div>
+  );
+}
+
+function Notice({ fill, text, children }: { fill: string; text: string; children: ReactNode }) {
+  return (
+    <div role="alert" className={`flex items-center gap-3 border-b py-2 pr-3 pl-5 ${fill}`}>
+      <p className="flex-1 wrap-anywhere">{text}</p>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { create } from 'zustand';
+import type { SourceSummary } from '#shared/source.ts';
+import type { Workspace } from '#shared/workspace.ts';
+import { request, subscribe } from '../../app/api.ts';
+
+export const useWorkspace = create<Workspace>(() => ({
+  userHome: '',
+  sources: [],
+  brokenFiles: [],
+  warnings: [],
+}));
+
+export async function followWorkspace(): Promise<void> {
+  subscribe('workspace', (workspace) => {
+    useWorkspace.setState(workspace, true);
+  });
+  await refreshWorkspace();
+}
+
+/** Changes arrive by themselves, but a moment later than a page that has just made one wants them. */
+export async function refreshWorkspace(): Promise<void> {
+  useWorkspace.setState(await request('workspace.get'), true);
+}
+
+export function useSource(slug: string | undefined): SourceSummary | undefined {
+  return useWorkspace(({ sources }) => sources.find((source) => source.slug === slug));
+}
+
+/** A path as people write it, with `~` for their home folder. */
+export function shortPath(path: string): string {
+  const { userHome } = useWorkspace.getState();
+  return path.startsWith(userHome) && /^([/\\]|$)/.test(path.slice(userHome.length))
+    ? `~${path.slice(userHome.length)}`
+    : path;
+}
+
+export function lastSegment(path: string): string {
+  return path.split(/[/\\]/).findLast(Boolean) ?? path;
+}

@@ -1,0 +1,17 @@
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { App } from './app/app.tsx';
+import { followChats } from './features/chat/store.ts';
+import { followPreferences } from './features/settings/store.ts';
+import { followWorkspace } from './features/workspace/store.ts';
+
+await Promise.all([followWorkspace(), followChats(), followPreferences()]);
+
+const root = document.getElementById('root');
+if (root) {
+  createRoot(root).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  );
+}

@@ -1,0 +1,66 @@
+import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from 'react';
+
+interface InputProps extends Omit<ComponentProps<'input'>, 'onChange'> {
+  readonly onChange: (value: string) => void;
+  readonly mono?: boolean;
+}
+
+export const INPUT_LOOK =
+  'w-full min-w-0 rounded-md border bg-background px-2.5 outline-offset-[-1px] aria-invalid:border-bad aria-invalid:outline-bad';
+
+export function Input({ onChange, mono = false, className = '', ...rest }: InputProps) {
+  return (
+    <input
+      autoComplete="off"
+      spellCheck={false}
+      className={`h-8 ${INPUT_LOOK} ${mono ? 'font-mono text-xs' : ''} ${className}`}
+      onChange={(event) => {
+        onChange(event.target.value);
+      }}
+      {...rest}
+    />
+  );
+}
+
+interface FieldProps extends InputProps {
+  readonly label: string;
+  readonly hint?: ReactNode;
+  readonly error?: string;
+}
+
+/** A labelled input, which takes the focus when it turns out to be the wrong one. */
+export function Field({ label, hint, error, ...input }: FieldProps) {
+  const id = useId();
+  const ref = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    if (error) ref.current?.focus();
+  }, [error]);
+
+  return (
+    <div className="flex min-w-0 flex-1 flex-col gap-1.5">
+      <label htmlFor={id} className="font-medium">
+        {label}
+      </label>
+      <Input
+        id={id}
+        ref={ref}
+        aria-invalid={error !== undefined}
+        aria-describedby={`${id}-note`}
+        {...input}
+      />
+      <Note id={`${id}-note`} hint={hint} error={error} />
+    </div>
+  );
+}
+
+export function Note({ id, hint, error }: { id?: string; hint?: ReactNode; error?: string }) {
+  return (
+    <p
+      id={id}
+      role={error ? 'alert' : undefined}
+      className={`text-xs empty:hidden ${error ? 'text-bad' : 'text-muted-foreground'}`}
+    >
+      {error ?? hint}
+    </p>
+  );
+}
