@@ -1,27 +1,25 @@
 // Preloaded into third-party servers that would otherwise listen on every interface.
-const { Server } = process.getBuiltinModule('node:net');
+const net = process.getBuiltinModule('node:net');
 
-// eslint-disable-next-line @typescript-eslint/unbound-method -- it is called with its receiver below
-const { listen } = Server.prototype;
+// Given a host, Node binds a tick later, and these servers read their port at once. This binds straight away.
+/** @type {unknown} */
+const createHandle = Reflect.get(net, '_createServerHandle');
+const bind = /** @type {(host: string, port: number, family: number) => unknown} */ (createHandle);
+const listen = Reflect.get(net.Server.prototype, 'listen');
 
-Object.assign(Server.prototype, {
+Object.assign(net.Server.prototype, {
   /**
-   * @this {import('node:net').Server}
-   * @param {unknown} port
-   * @param {unknown[]} rest
+   * @param {unknown[]} args
    * @returns {unknown}
    */
-  listen(port, ...rest) {
-    const anyInterface = /^\d+$/.test(String(port)) && typeof rest[0] !== 'string';
-    if (!anyInterface) return Reflect.apply(listen, this, [port, ...rest]);
-    // Given a host, Node binds a tick later, and these servers read their port at once. The primary process
-    // of a cluster has a way to bind straight away.
-    const { _createServerHandle } = /** @type {{ _createServerHandle(...args: unknown[]): unknown }} */ (
-      /** @type {unknown} */ (process.getBuiltinModule('node:net'))
+  listen(...args) {
+    const [port, host] = args;
+    const onAnyInterface = /^\d+$/.test(String(port)) && typeof host !== 'string';
+    const callbacks = args.filter((item) => typeof item === 'function');
+    return Reflect.apply(
+      listen,
+      this,
+      onAnyInterface ? [bind('127.0.0.1', Number(port), 4), ...callbacks] : args,
     );
-    return Reflect.apply(listen, this, [
-      _createServerHandle('127.0.0.1', Number(port), 4),
-      ...rest.filter((item) => typeof item === 'function'),
-    ]);
   },
 });

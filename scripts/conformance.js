@@ -1,0 +1,7 @@
+import { join } from 'node:path';
+import { ensurePackages } from './setup/checkout.js';
+import { runOnTestDesktop } from './setup/desktop.js';
+import { root } from './setup/run.js';
+
+ensurePackages();
+process.exit(await runOnTestDesktop(join(root, 'scripts/conformance/score.ts'), process.argv.slice(2)));

@@ -1,0 +1,81 @@
+// The client under test. It is the product's own core: this file only writes the scenario's inputs into a
+// config, plays a user who says yes, and calls the tools.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { explain } from '#shared/failure.ts';
+import { isObject, mapValues } from '#shared/json.ts';
+import type { Tool } from '#shared/tool.ts';
+import { createHost } from '../../electron/core/host.ts';
+
+/** The address under which the suite expects a client's metadata document. It is never fetched. */
+const CLIENT_METADATA_URL = 'https://conformance-test.local/client-metadata.json';
+const SAMPLES: Partial<Record<string, unknown>> = { number: 2, integer: 2, boolean: true, string: 'text' };
+
+const inputsSchema = z
+  .object({
+    client_id: z.string(),
+    client_secret: z.string(),
+    toolCalls: z.array(z.object({ name: z.string(), arguments: z.unknown() })),
+  })
+  .partial();
+const { toolCalls, ...client } = inputsSchema.parse(JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? '{}'));
+
+const home = mkdtempSync(join(tmpdir(), 'tributary-conformance-'));
+const definition = {
+  url: process.argv.at(-1),
+  oauth: { ...client, client_metadata_url: CLIENT_METADATA_URL },
+};
+writeFileSync(join(home, 'mcp.json'), JSON.stringify({ server: definition }));
+
+const host = createHost({
+  env: { ...process.env, HOME: home, TRIBUTARY_HOME: home },
+  lifetime: 'command',
+  attended: true,
+  findServers: () => Promise.reject(new Error('The suite imports nothing.')),
+  // The suite's providers approve without a page, and redirect straight to the callback.
+  showSignIn: ({ url }) => fetch(url).then(() => new Promise(() => undefined)),
+  elicit: ({ message, ...question }) => {
+    console.log(`Asked: ${message}`);
+    return Promise.resolve({
+      action: 'accept',
+      content: 'requestedSchema' in question ? requiredSamples(question.requestedSchema) : {},
+    });
+  },
+});
+
+function requiredSamples(schema: Tool['inputSchema']): Record<string, string> {
+  const required = z.array(z.string()).catch([]).parse(schema.required);
+  const properties = Object.entries(isObject(schema.properties) ? schema.properties : {});
+  const wanted = properties.filter(
+    ([key, property]) => required.includes(key) && !(isObject(property) && 'default' in property),
+  );
+  return mapValues(
+    Object.fromEntries(wanted),
+    (property) => SAMPLES[isObject(property) ? String(property.type) : 'string'] as string,
+  );
+}
+
+try {
+  const source = host.sources.find('server');
+  await host.sources.connectAll();
+  for (let clicks = 0; clicks < 2 && source.status === 'needs_auth'; clicks++) {
+    await host.sources.signIn(source);
+    await host.sources.connectAll();
+  }
+  await source.connect();
+
+  const { signal } = new AbortController();
+  const offerSignIn = () => host.sources.signIn(source).then(() => new Promise<void>(() => undefined));
+  const calls =
+    toolCalls ??
+    source.listing?.tools.map(({ name, inputSchema }) => ({ name, arguments: requiredSamples(inputSchema) }));
+  for (const call of calls ?? []) {
+    const outcome = await host.call('server', call.name, call.arguments, { signal, offerSignIn });
+    console.log(call.name, outcome.kind === 'failed' ? explain(outcome.problem) : 'answered');
+  }
+} finally {
+  await host.close();
+  rmSync(home, { recursive: true });
+}
