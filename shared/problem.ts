@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** What the user can do about a problem. Each front end turns it into a button or a hint. */
-export const remedySchema = z.enum([
+const remedySchema = z.enum([
   'retry',
   'edit_source',
   'sign_in',
@@ -23,5 +23,4 @@ export const problemSchema = z.object({
   field: z.string().optional(),
 });
 
-export type Remedy = z.infer<typeof remedySchema>;
 export type Problem = Readonly<z.infer<typeof problemSchema>>;

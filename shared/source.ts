@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { transportSchema } from './definition.ts';
 import { problemSchema } from './problem.ts';
 
-export const statusSchema = z.enum([
+const statusSchema = z.enum([
   'connecting',
   'connected',
   'needs_auth',
@@ -24,7 +24,7 @@ export const sourceSummarySchema = z.object({
   revision: z.number(),
 });
 
-export const placeSchema = z.object({ file: z.string(), line: z.number() });
+const placeSchema = z.object({ file: z.string(), line: z.number() });
 
 const outputLineSchema = z.object({ at: z.number(), text: z.string() });
 

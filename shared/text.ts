@@ -28,13 +28,24 @@ export function shortHash(text: string): string {
 
 /** Words as a command line that splits back into the same words. */
 export function joinCommand(words: readonly string[]): string {
-  return words.map(quote).join(' ');
+  return words.map(quoteWord).join(' ');
 }
 
-function quote(word: string): string {
-  if (/^[^\s'"]+$/.test(word)) return word;
-  if (!word.includes('"')) return `"${word}"`;
-  return `'${word.replaceAll("'", `'"'"'`)}'`;
+function quoteWord(word: string): string {
+  // A `${…}` is never split or unquoted, so one that would swallow a quote or the next word is broken up.
+  const open = word
+    .match(/[{}]/g)
+    ?.reduce((depth, brace) => Math.max(0, depth + (brace === '{' ? 1 : -1)), 0);
+  if (word.includes('${') && (open !== 0 || /['"]/.test(word)))
+    return word
+      .split(/(?<=\$)(?=\{)/)
+      .map(quote)
+      .join('');
+  return /^[^\s'"]+$/.test(word) ? word : quote(word);
+}
+
+function quote(text: string): string {
+  return text.includes('"') ? `'${text.replaceAll("'", `'"'"'`)}'` : `"${text}"`;
 }
 
 /** Spells out the characters that do not show, or that reorder what does, such as `\u{202e}`. */

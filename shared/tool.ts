@@ -32,7 +32,7 @@ const contentSchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-export const toolResultSchema = z.looseObject({
+const toolResultSchema = z.looseObject({
   content: z.array(contentSchema),
   structuredContent: z.unknown().optional(),
   isError: z.boolean().optional(),

@@ -67,7 +67,7 @@ export async function withSession(
   }
 }
 
-export function report(problem: Problem, json: boolean): number {
+function report(problem: Problem, json: boolean): number {
   if (json) printJson({ error: errorJson(problem) });
   note(`tributary: ${explain(problem)}`);
   return WRONG_CALLS.includes(problem.code) ? 2 : 1;

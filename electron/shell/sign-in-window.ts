@@ -62,13 +62,17 @@ function showPopup(
   window.on('resize', layOut);
   layOut();
 
+  let barLoaded = Promise.resolve();
   /** The bar reads its fragment. A query can hold a code, so it is left out. */
   const showAddress = (address: string, error = '') => {
     if (window.isDestroyed()) return;
     const { origin = '', pathname = '' } = URL.parse(address) ?? {};
     const hash = new URLSearchParams({ origin, path: pathname, error }).toString();
     view.setVisible(error === '');
-    window.loadURL(Object.assign(pageUrl('sign-in'), { hash }).href).catch(() => undefined);
+    // A change of fragment during the first load would cancel it, and leave the bar blank.
+    barLoaded = barLoaded
+      .then(() => window.loadURL(Object.assign(pageUrl('sign-in'), { hash }).href))
+      .catch(() => undefined);
   };
   const load = (address: string) => {
     if (isSecure(URL.parse(address))) provider.loadURL(address).catch(() => undefined);

@@ -10,7 +10,7 @@ export function PageTitle({ children }: { children: ReactNode }) {
 
 export function PageBody({ children }: { children: ReactNode }) {
   return (
-    <div className="min-h-0 flex-1 overflow-y-auto">
+    <div className="min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable_both-edges]">
       <div className="mx-auto flex max-w-[908px] flex-col gap-3.5 px-6 py-5">{children}</div>
     </div>
   );

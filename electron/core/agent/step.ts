@@ -1,6 +1,13 @@
 // One request to the model.
 import { randomUUID } from 'node:crypto';
-import { jsonSchema, type JSONSchema7, type ModelMessage, streamText, type ToolSet } from 'ai';
+import {
+  type FinishReason,
+  jsonSchema,
+  type JSONSchema7,
+  type ModelMessage,
+  streamText,
+  type ToolSet,
+} from 'ai';
 import type { Call, ChatEvent, ProviderData } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
 import { ignore } from '../system/abort.ts';
@@ -11,7 +18,8 @@ import type { Offer } from './offer.ts';
 // The library would print what it adjusts in a request, and the command line's output is for results.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 
-const CUT_SHORT: Partial<Record<string, string>> = {
+const CUT_SHORT: Partial<Record<FinishReason, string>> = {
+  other: 'The provider ended the answer for a reason of its own, so it may be incomplete.',
   length: "The answer was cut off at the model's output limit.",
   'content-filter': "The provider's content filter stopped the answer.",
 };
@@ -60,12 +68,11 @@ export async function askModel({ model, offer, messages, emit, signal }: StepReq
     emit({ type: 'delta', kind, part, text, providerData });
   };
 
-  let finishReason = 'other';
+  let finishReason: FinishReason = 'interrupted';
   try {
     for await (const part of stream) {
       if (part.type === 'error') throw part.error;
-      if (part.type === 'finish-step')
-        finishReason = part.rawFinishReason && part.finishReason === 'other' ? 'stop' : part.finishReason;
+      if (part.type === 'finish-step') finishReason = part.finishReason;
       if (part.type === 'text-delta') delta('text', part.id, part.text, part.providerMetadata);
       if (part.type === 'text-end') delta('text', part.id, '', part.providerMetadata);
       if (part.type === 'reasoning-delta') delta('reasoning', part.id, part.text, part.providerMetadata);
@@ -77,7 +84,8 @@ export async function askModel({ model, offer, messages, emit, signal }: StepReq
       }
     }
     signal.throwIfAborted();
-    if (finishReason === 'other' || finishReason === 'error') throw new Error('');
+    // A stream that simply stops has no words of the provider's to pass on.
+    if (finishReason === 'interrupted' || finishReason === 'error') throw new Error('');
   } catch (cause) {
     signal.throwIfAborted();
     throw new Failure(modelProblem(cause, model.endpoint), { cause });

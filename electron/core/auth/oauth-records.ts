@@ -23,7 +23,7 @@ export const registrationSchema = z.object({
 });
 
 /** A sign-in, with all that refreshing and revoking it needs. */
-export const sessionSchema = z.object({
+const sessionSchema = z.object({
   serverUrl: z.string(),
   resource: z.string().optional(),
   issuer: z.string(),
@@ -43,7 +43,6 @@ export const REGISTRATION = 'oauth/client';
 /** Scopes that the server asked for in a 403, kept for the next sign-in, whichever process makes it. */
 export const WANTED_SCOPE = 'oauth/wanted-scope';
 
-export type OAuthClient = z.infer<typeof clientSchema>;
 export type Registration = Readonly<z.infer<typeof registrationSchema>>;
 export type Session = Readonly<z.infer<typeof sessionSchema>>;
 

@@ -74,7 +74,7 @@ export async function signIn(context: AuthContext, request: SignInRequest): Prom
   const reusable = last && !configured && isReusable(last, provider, scope) ? last : undefined;
 
   const state = randomBytes(32).toString('base64url');
-  const fixedPort = oauth.redirect_port ?? (configured ? DEFAULT_REDIRECT_PORT : undefined);
+  const fixedPort = oauth.redirect_port ?? (oauth.client_id ? DEFAULT_REDIRECT_PORT : undefined);
   const callback = await listen(state, fixedPort, reusable?.registered?.port);
   const { port } = callback;
   const kept = reusable?.registered?.port === port ? reusable : undefined;

@@ -79,8 +79,9 @@ export function changeSource(config: Config, slug: string, from: Named, to: Name
     editEntries(config, [origin, ...overrides], renamed ? slugOf(to.name) : slug, (text, entry) => {
       const raw = isObject(entry.raw) ? entry.raw : {};
       let fields = changed.filter((field) => ownerOf(field) === entry);
-      // OpenCode keeps the command and its arguments in one list, which cannot be half replaced.
-      if (isArray(raw.command) && fields.some((field) => field === 'command' || field === 'args')) {
+      // A command that holds arguments too, as a line or as a list, cannot be half replaced.
+      const holdsArgs = typeof raw.command === 'string' ? /\s/.test(raw.command) : isArray(raw.command);
+      if (holdsArgs && fields.some((field) => field === 'command' || field === 'args')) {
         fields = [...new Set([...fields, 'command', 'args'])];
       }
       const edited = fields.reduce(

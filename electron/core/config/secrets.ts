@@ -108,7 +108,9 @@ export function separateSecrets(definition: Definition, marked: Marked = {}): Se
     if (/^--[\w-]+$/.test(flag) && !value.startsWith('-') && holdsSecret(flag, value))
       return move(flag, value);
     const [, name = '', separator = '', rest = ''] = /^([\w-]+)(=|: *(?!\/\/))(.+)$/s.exec(value) ?? [];
-    if (!name || !looksSecret(name)) return inline(value);
+    // A header is capitalized or follows its flag, which tells it from a word like `auth:login`.
+    const isNamed = separator === '=' || /^[A-Z]/.test(name) || flag === '--header' || flag === '-H';
+    if (!isNamed || !looksSecret(name)) return inline(value);
     return name + separator + (separator === '=' ? field(name, rest) : header(rest, name));
   };
 

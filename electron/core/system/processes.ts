@@ -17,7 +17,7 @@ export interface ProcessInfo extends Identity {
 const TERM_GRACE_MS = 1500;
 
 /** Every living process, or only the ones named. */
-export async function listProcesses(pids?: readonly number[]): Promise<ProcessInfo[]> {
+async function listProcesses(pids?: readonly number[]): Promise<ProcessInfo[]> {
   if (process.platform === 'linux') {
     return (pids ?? readdirSync('/proc').map(Number).filter(Boolean)).flatMap(readProcStat);
   }

@@ -20,7 +20,7 @@ export function Scroller({ follow, children }: { follow: string; children: React
   return (
     <div
       ref={frame}
-      className="min-h-0 flex-1 overflow-y-auto"
+      className="min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable_both-edges]"
       onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
         const { pinned, top } = position.current;
         const atEnd = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;

@@ -18,13 +18,7 @@ export function ProjectMenu() {
 
   return (
     <Menu items={items}>
-      <Button
-        look="quiet"
-        size="small"
-        className="max-w-36"
-        title={root}
-        aria-label={`Project: ${root ? lastSegment(root) : 'none'}`}
-      >
+      <Button look="quiet" size="small" className="max-w-36" title={root}>
         <span className="truncate">{root ? lastSegment(root) : 'No project'}</span>
         <ChevronDown />
       </Button>

@@ -46,7 +46,10 @@ function duplicatesMerged(found: readonly Found[]) {
     else alike.push([server]);
   }
   return [...groups.values()].flat().map((group) => {
-    const merged = group.reduce<Definition>((all, { definition }) => ({ ...all, ...definition, ...all }), {});
+    // The first is taken whole, and the others fill its gaps. Its command may hold the arguments already.
+    const merged = group.reduce<Definition>((all, { definition }) => ({ ...all, ...definition, ...all }), {
+      args: group[0]?.definition.args,
+    });
     const disabled = group.every(({ definition }) => definition.enabled === false);
     return {
       name: group[0]?.name ?? '',

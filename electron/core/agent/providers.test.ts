@@ -1,0 +1,204 @@
+import { crc32 } from 'node:zlib';
+import { describe, expect } from 'vitest';
+import { PROVIDER_IDS } from '#shared/providers.ts';
+import { openHost } from '#fixtures/host.ts';
+import { API_KEY, quoteResult, startModel } from '#fixtures/model.ts';
+import { refusalOf } from '#fixtures/model/refusals.ts';
+import { localLab } from '#fixtures/servers.ts';
+import { test } from '#fixtures/test.ts';
+
+/** The start of a PNG, which is all that says how large it is. */
+function png(width) {
+  const header = Buffer.from('IHDR\0\0\0\0\0\0\0\x01\x08\x02\0\0\0', 'latin1');
+  header.writeUInt32BE(width, 4);
+  const checksum = Buffer.alloc(4);
+  checksum.writeUInt32BE(crc32(header));
+  return Buffer.concat([Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\r', 'latin1'), header, checksum]).toString(
+    'base64',
+  );
+}
+
+const object = (properties, more) => ({ type: 'object', properties, ...more });
+const nested = (levels) => (levels === 0 ? { type: 'string' } : object({ inner: nested(levels - 1) }));
+const ODD_TOOLS = Object.entries({
+  ['very-long-'.repeat(12)]: object({}),
+  'files.read': object({}),
+  'files/read': object({}),
+  files_read: { type: 'object' },
+  读取: object({ list: { type: 'array' }, free: { type: 'object' } }),
+  union: {
+    anyOf: [
+      object({ id: { type: 'integer' } }, { required: ['id'] }),
+      object({ name: { type: 'string' } }, { required: ['name'] }),
+    ],
+  },
+  cycle: object(
+    { node: { $ref: '#/$defs/node' } },
+    { $defs: { node: object({ next: { $ref: '#/$defs/node' }, root: { $ref: '#' } }) } },
+  ),
+  keys: object({ 'filter[a b]': object({ $top: { type: 'integer' } }) }, { required: ['filter[a b]'] }),
+  deep: nested(30),
+}).map(([name, inputSchema]) => ({ name, description: name, inputSchema }));
+
+describe.for(PROVIDER_IDS)('%s', (provider) => {
+  async function setUp(world, labOptions) {
+    const model = await startModel(world, { provider });
+    const lab = localLab(world, labOptions);
+    world.sources({ lab: lab.definition });
+    return { model, lab, host: openHost(world) };
+  }
+
+  test('streams an answer that uses two tools at once, and gets its signature back unchanged', async ({
+    world,
+  }) => {
+    const { model, host } = await setUp(world);
+    const calls = ['read', 'write'].map((name) => ({ name: `mcp__lab__${name}`, args: { meet: 2 } }));
+    model.script({ reasoning: 'Let me look.', text: 'One moment.', calls }, quoteResult);
+    const chat = await host.say('Go');
+
+    expect(await chat.done).toEqual({ tag: 'done' });
+    expect(chat.answer()).toBe('The tool said: write got {"meet":2}');
+    expect(model.requests[0].tools).toContainEqual(
+      expect.objectContaining({ name: 'mcp__lab__read', description: 'The read tool.' }),
+    );
+    expect(model.requests[1].results).toEqual(['read got {"meet":2}', 'write got {"meet":2}']);
+    expect(model.requests[1].text).toContain(
+      provider === 'openai-compatible' ? 'Let me look.' : 'signature-1',
+    );
+  });
+
+  test('takes over a chat from another model, and sees none of its reasoning', async ({ world }) => {
+    const first = await startModel(world, { provider: provider === 'anthropic' ? 'google' : 'anthropic' });
+    const { model, host } = await setUp(world);
+    const choose = ({ settings }) => (world.settings({ model: settings }), host.config.reload());
+
+    choose(first);
+    first.script({ reasoning: 'Private thought.', calls: [{ name: 'mcp__lab__read' }] }, { text: 'Done.' });
+    const { chatId, done } = await host.say('Go');
+    await done;
+    choose(model);
+    model.script(quoteResult);
+    const chat = await host.say('Again', { chatId });
+
+    expect([await chat.done, chat.answer()]).toEqual([{ tag: 'done' }, 'The tool said: read got {}']);
+    expect(model.requests[0].text).not.toMatch(/Private thought|signature-1/);
+  });
+
+  test('would refuse odd tools as they are, and calls every one once they are fitted', async ({ world }) => {
+    const asGiven = ODD_TOOLS.map(({ inputSchema }, index) => ({ name: `t${index}`, schema: inputSchema }));
+    expect(refusalOf(provider, { tools: asGiven, callIds: [], resultIds: [], images: [] })).toBeTypeOf(
+      'string',
+    );
+
+    const { model, lab, host } = await setUp(world, { tools: ODD_TOOLS });
+    const argsFor = ({ description, schema }) => {
+      if (description !== 'keys') return description === 'union' ? { id: 1 } : {};
+      const [[outer, { properties }]] = Object.entries(schema.properties);
+      return { [outer]: { [Object.keys(properties)[0]]: 5 } };
+    };
+    model.script(
+      ({ tools }) => ({ calls: tools.map((tool) => ({ name: tool.name, args: argsFor(tool) })) }),
+      { text: 'Done.' },
+    );
+
+    expect(await (await host.say('Go')).done).toEqual({ tag: 'done' });
+    expect(lab.calls()).toEqual(ODD_TOOLS.map(({ name }) => name));
+    expect(lab.events()).toContainEqual({ call: 'keys', args: { 'filter[a b]': { $top: 5 } } });
+  });
+
+  test('gets every kind of result in a form that it takes', async ({ world }) => {
+    const { model, host } = await setUp(world);
+    const image = (data) => ({ content: [{ type: 'image', data, mimeType: 'image/jpeg' }] });
+    const orders = [
+      ['read', { big: 3e6 }],
+      ['read', { result: image(png(10)) }],
+      ['read', { result: image(png(9000)) }],
+      ['read', { result: { content: [], structuredContent: { n: 1 } } }],
+      ['read', { result: { content: [] } }],
+      ['typed', { result: { content: [], structuredContent: { n: 'one' } } }],
+      ['read', { result: { content: [{ type: 'text', text: 'No such row' }], isError: true } }],
+    ];
+    model.script(
+      { calls: orders.map(([name, args]) => ({ name: `mcp__lab__${name}`, args })) },
+      { text: 'Done.' },
+    );
+    const chat = await host.say('Go');
+
+    expect(await chat.done).toEqual({ tag: 'done' });
+    const { results, images } = model.requests[1];
+    expect(results[0]).toMatch(/^x{19200}\n\n\[2,976,000 characters are left out.*\n\nx{4800}$/);
+    expect(results.slice(2)).toEqual([
+      '[An image is left out: at 9000×1 it is over 8000 pixels.]',
+      '{"n":1}',
+      '[The tool finished and returned no content.]',
+      '{"n":"one"}',
+      'Error: No such row',
+    ]);
+    expect(images).toEqual([png(10)]);
+    expect(model.requests[1].text).toContain('image/png');
+    expect(chat.calls()[5].state.outcome.warning).toMatch(/"n" must be number/);
+  });
+
+  test('is offered no more tools than it takes, and the user is told', async ({ world }) => {
+    const tools = Array.from({ length: 130 }, (_, n) => ({ name: `t${n}`, inputSchema: { type: 'object' } }));
+    const { model, host } = await setUp(world, { tools });
+    model.script({ text: 'Hello.' });
+    const chat = await host.say('Go');
+    expect(await chat.done).toEqual({ tag: 'done' });
+    const notices = chat.transcript().entries.filter(({ kind }) => kind === 'notice');
+    expect([model.requests[0].tools.length, notices.length]).toEqual(
+      provider === 'anthropic' ? [130, 0] : [128, 1],
+    );
+  });
+
+  test.for([
+    [{ status: 401, error: `Bad key ${API_KEY}` }, 'model_auth'],
+    [{ status: 429, error: 'Slow down' }, 'rate_limited'],
+    [{ status: 529, error: 'Overloaded' }, 'model_unavailable'],
+    [{ status: 400, error: 'The prompt is too long' }, 'context_overflow'],
+    [{ text: 'Half an ans', ending: 'cut' }, 'connection_lost'],
+    [{ text: 'Half an ans', ending: 'end' }, 'model_error'],
+  ])('explains %j, and Retry goes on from there', async ([answer, code], { world }) => {
+    const model = await startModel(world, { provider });
+    const host = openHost(world);
+    model.script(answer, { text: 'A whole answer.' });
+    const chat = await host.say('Go');
+    const { problem } = await chat.done;
+    expect(problem).toMatchObject({ code });
+    if (provider !== 'openai-compatible') expect(JSON.stringify(problem)).not.toContain(API_KEY);
+
+    await host.chats.retry(chat.chatId);
+    await host.chats.run(chat.chatId).done;
+    expect(chat.answer()).toBe('A whole answer.');
+    expect(model.requests[1].text).toBe(model.requests[0].text);
+  });
+
+  test('lists its models, and keeps a key for the address that it was entered for', async ({ world }) => {
+    const model = await startModel(world, { provider, configure: false, needsKey: true });
+    const host = openHost(world);
+    const draft = { provider, baseUrl: model.origin, key: ` ${API_KEY}\n`, id: model.id };
+    expect(await host.models.list(draft)).toEqual(['another-model', model.id]);
+    await expect(host.models.list({ ...draft, key: 'wrong' })).rejects.toThrow('did not accept the API key');
+
+    await host.models.save(draft);
+    model.script({ text: 'Hello.' });
+    expect(await (await host.say('Hi')).done).toEqual({ tag: 'done' });
+    expect(await host.models.keySource(draft)).toBe('the keychain');
+    expect(await host.models.keySource({ ...draft, baseUrl: 'http://127.0.0.2' })).toBeUndefined();
+    expect(world.filesHolding([API_KEY])).toEqual([]);
+  });
+});
+
+test('a model that refuses images is asked again without them', async ({ world }) => {
+  const model = await startModel(world);
+  world.sources({ lab: localLab(world).definition });
+  const result = { content: [{ type: 'image', data: png(10), mimeType: 'image/png' }] };
+  model.script(
+    { calls: [{ name: 'mcp__lab__read', args: { result } }] },
+    { status: 500, error: 'image input is not supported' },
+    quoteResult,
+  );
+  const chat = await openHost(world).say('Go');
+  await chat.done;
+  expect(chat.answer()).toBe('The tool said: [An image is left out: this model does not take images.]');
+});
