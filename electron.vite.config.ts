@@ -36,7 +36,7 @@ export default defineConfig({
         input: {
           main: 'electron/main.ts',
           cli: 'electron/cli/main.ts',
-          'find-worker': 'electron/shell/find-worker.ts',
+          'job-worker': 'electron/shell/job-worker.ts',
         },
       },
     },

@@ -12,6 +12,7 @@ const LAYERS = [
   ['agent'],
   ['tools'],
   ['permissions', 'sources'],
+  ['builtin'],
   ['auth'],
   ['config', 'storage'],
   ['system'],
@@ -28,6 +29,7 @@ const layerZones = LAYERS.flatMap((row, index) =>
         .flat()
         .filter((other) => other !== folder),
       'host.ts',
+      'jobs.ts',
     ].map(core),
   })),
 );

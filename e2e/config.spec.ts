@@ -17,11 +17,7 @@ test('a project is opened and trusted, and the sidebar follows edits made outsid
   let ui = await launch(world);
 
   await test.step('nothing starts until the user has seen it and agreed', async () => {
-    // The system's folder picker is the one thing here that cannot be driven.
-    await ui.app.evaluate(
-      ({ dialog }, folder) => (dialog.showOpenDialog = async () => ({ filePaths: [folder] })),
-      `${world.userHome}/shop`,
-    );
+    await ui.willPick(`${world.userHome}/shop`);
     await ui.button('No project').click();
     await ui.page.getByRole('menuitem', { name: 'Open a folder…' }).click();
     await expect(ui.row('First')).toContainText('untrusted');

@@ -3,8 +3,12 @@ import type { SourceDraft } from './source-draft.ts';
 export const BLANK_DRAFT: SourceDraft = {
   name: '',
   description: '',
-  transport: 'http',
+  kind: 'http',
   url: '',
+  openapi: '',
+  folder: '',
+  writable: false,
+  keyName: '',
   headers: [],
   auth: 'none',
   token: '',

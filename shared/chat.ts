@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { askReasonSchema } from './permissions.ts';
 import { problemSchema } from './problem.ts';
 import { jsonObjectSchema, modeSchema, outcomeSchema, verdictSchema } from './tool.ts';
 
@@ -18,7 +19,7 @@ const callSchema = z.object({
 
 const callStateSchema = z.discriminatedUnion('tag', [
   z.object({ tag: z.literal('queued') }),
-  z.object({ tag: z.literal('asking') }),
+  z.object({ tag: z.literal('asking'), reason: askReasonSchema, diff: z.array(z.string()).optional() }),
   z.object({ tag: z.literal('needs_auth'), problem: problemSchema }),
   z.object({ tag: z.literal('running') }),
   z.object({ tag: z.literal('ended'), outcome: outcomeSchema }),
@@ -56,6 +57,8 @@ export const chatSummarySchema = z.object({
   mode: modeSchema,
   project: z.string().optional(),
   updatedAt: z.number(),
+  /** A run here is waiting for an approval or a sign-in. */
+  needsUser: z.boolean().default(false),
 });
 
 export const MAX_MESSAGE_LENGTH = 1_000_000;

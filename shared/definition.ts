@@ -36,7 +36,7 @@ const oauthSchema = z
   )
   .partial();
 
-/** One entry of a sources file. Without `command` or `url` it only overrides fields of a lower entry. */
+/** One entry of a sources file. Without `command`, `url`, `folder` or `api` it only overrides a lower one. */
 export const definitionSchema = z
   .object({
     transport: transportSchema.describe('Without it, a command is stdio, and a URL is HTTP and then SSE.'),
@@ -48,6 +48,12 @@ export const definitionSchema = z
     cwd: text.describe('Its working folder.'),
     env: textMap.describe('Variables to set for it.'),
     env_allowlist: texts.describe('Names or globs of your own variables to pass on to it.'),
+    folder: text.describe('A local folder to serve.'),
+    writable: flag.describe('Whether files in that folder can be written.'),
+    api: text.describe('The base URL of a REST API.'),
+    openapi: text.describe("The file or URL of that API's OpenAPI document."),
+    query: textMap.describe('Query parameters sent with every request to that API.'),
+    sensitive_tools: texts.describe('Names or globs of tools that always ask.'),
     enabled: flag.describe('A disabled source is not started.'),
     description: text.describe('What the source is for.'),
     startup_timeout_ms: milliseconds.describe('How long it may take to list its tools. Default 120000.'),
@@ -58,8 +64,20 @@ export type Transport = z.infer<typeof transportSchema>;
 export type Definition = Readonly<z.output<typeof definitionSchema>>;
 export type OAuthOptions = NonNullable<Definition['oauth']>;
 
-export function transportOf({ transport, command }: Definition): Transport {
+/** What a source is: a server on one of the transports, or one of those that run inside Tributary. */
+export const kindSchema = z.enum(['http', 'sse', 'stdio', 'folder', 'api', 'docs']);
+
+export type Kind = z.infer<typeof kindSchema>;
+
+export function kindOf({ transport, command, url, folder, api }: Definition): Exclude<Kind, 'docs'> {
+  if (command === undefined && url === undefined && (folder ?? api) !== undefined)
+    return api === undefined ? 'folder' : 'api';
   return transport ?? (command === undefined ? 'http' : 'stdio');
+}
+
+/** What scripts are told: a built-in source counts as stdio if it is local, and as HTTP if it is remote. */
+export function transportOf(kind: Kind): Transport {
+  return kind === 'api' ? 'http' : kind === 'folder' || kind === 'docs' ? 'stdio' : kind;
 }
 
 /** The `Authorization` header's name as the definition spells it. */

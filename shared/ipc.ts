@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { chatEventSchema, chatSummarySchema } from './chat.ts';
+import { activitySchema, ruleListSchema, treatmentSchema } from './permissions.ts';
 import type { Problem } from './problem.ts';
 import { modelDraftSchema, preferencesSchema } from './settings.ts';
 import { sourceDetailSchema, trialSchema } from './source.ts';
@@ -9,6 +10,7 @@ import { importPreviewSchema, pastedSchema, workspaceSchema } from './workspace.
 
 const nothing = z.void();
 const source = z.object({ slug: z.string() });
+const rule = source.extend({ list: ruleListSchema, pattern: z.string() });
 const chat = z.object({ chatId: z.string() });
 const call = chat.extend({ callId: z.string() });
 
@@ -23,9 +25,9 @@ export const requests = {
   'workspace.get': [nothing, workspaceSchema],
   'preferences.get': [nothing, preferencesSchema],
   'preferences.set': [preferencesSchema.omit({ recentProjects: true }).partial(), nothing],
+  'dialog.choose': [z.object({ kind: z.enum(['folder', 'file']), title: z.string() }), z.string().optional()],
   'config.reveal': [z.object({ file: z.string() }), nothing],
 
-  'project.choose': [nothing, nothing],
   'project.open': [z.object({ root: z.string().optional() }), nothing],
   'project.trust': [z.object({ digest: z.string() }), nothing],
 
@@ -43,6 +45,19 @@ export const requests = {
   'sources.signIn': [source, nothing],
   'sources.cancelSignIn': [source, nothing],
   'sources.signOut': [source, z.object({ warning: z.string().optional() })],
+  'sources.accept': [source.extend({ digest: z.string() }), nothing],
+  'sources.saveGuide': [source.extend({ text: z.string() }), nothing],
+
+  'rules.preview': [rule, z.array(z.string())],
+  'rules.add': [rule, nothing],
+  'rules.remove': [rule, nothing],
+  'rules.trustHints': [source.extend({ trust: z.boolean() }), nothing],
+  'rules.treat': [source.extend({ tool: z.string(), treatment: treatmentSchema }), nothing],
+  'rules.markSafe': [z.object({ sourceId: z.string(), tool: z.string() }), nothing],
+  'activity.page': [
+    z.object({ before: z.number().optional() }),
+    z.object({ calls: z.array(activitySchema), more: z.boolean() }),
+  ],
 
   'import.scan': [nothing, importPreviewSchema],
   'import.paste': [z.object({ text: z.string() }), pastedSchema],
@@ -72,6 +87,7 @@ export const topics = {
   preferences: preferencesSchema,
   chats: z.array(chatSummarySchema),
   chatEvents,
+  activity: nothing,
 } as const;
 
 export type Method = keyof typeof requests;

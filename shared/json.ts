@@ -1,3 +1,5 @@
+import { percentDecode } from './url.ts';
+
 export type JsonObject = Readonly<Record<string, unknown>>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -35,4 +37,18 @@ export function canonical(data: unknown): string {
   return JSON.stringify(data ?? null, (_key, value: unknown) =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
   );
+}
+
+/** What a reference such as `#/a/b` points at inside `root`. One to another document gives nothing. */
+export function resolvePointer(root: unknown, ref: string): unknown {
+  if (!/^#(\/|$)/.test(ref)) return undefined;
+  const steps = ref
+    .split('/')
+    .slice(1)
+    .map((step) => percentDecode(step).replaceAll('~1', '/').replaceAll('~0', '~'));
+  const into = (node: unknown, step: string) =>
+    typeof node === 'object' && node !== null && Object.hasOwn(node, step)
+      ? (node as JsonObject)[step]
+      : undefined;
+  return steps.reduce(into, root);
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { transportSchema } from './definition.ts';
+import { kindSchema } from './definition.ts';
 
 const rowSchema = z.object({ name: z.string(), value: z.string(), secret: z.boolean() });
 
@@ -7,11 +7,18 @@ const rowSchema = z.object({ name: z.string(), value: z.string(), secret: z.bool
 export const sourceDraftSchema = z.object({
   name: z.string(),
   description: z.string(),
-  transport: transportSchema,
+  kind: kindSchema.exclude(['docs']),
+  /** Of a server, or an API's base URL. */
   url: z.string(),
+  openapi: z.string(),
+  folder: z.string(),
+  writable: z.boolean(),
   headers: z.array(rowSchema),
-  auth: z.enum(['none', 'bearer', 'oauth']),
+  auth: z.enum(['none', 'bearer', 'oauth', 'header', 'query', 'basic']),
+  /** The bearer token, the key or the password. */
   token: z.string(),
+  /** The header or query parameter that holds a key, or the user name of basic auth. */
+  keyName: z.string(),
   clientId: z.string(),
   clientSecret: z.string(),
   clientMetadataUrl: z.string(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { transportSchema } from './definition.ts';
+import { kindSchema } from './definition.ts';
+import { permissionsViewSchema, toolChangesSchema, treatmentSchema } from './permissions.ts';
 import { problemSchema } from './problem.ts';
 
 const statusSchema = z.enum([
@@ -15,10 +16,12 @@ const statusSchema = z.enum([
 export const sourceSummarySchema = z.object({
   slug: z.string(),
   name: z.string(),
-  transport: transportSchema,
+  kind: kindSchema,
   status: statusSchema,
   problem: problemSchema.optional(),
   toolCount: z.number(),
+  /** Tools that are new or have changed since the user accepted them. */
+  changeCount: z.number(),
   signingIn: z.boolean(),
   /** Grows whenever anything on the source's page changes. */
   revision: z.number(),
@@ -55,7 +58,10 @@ const toolSummarySchema = z.object({
   name: z.string(),
   qualifiedName: z.string(),
   description: z.string(),
+  /** The server's word, whether or not it counts. */
   readOnly: z.boolean(),
+  treatment: treatmentSchema,
+  pin: z.enum(['same', 'changed', 'new']),
 });
 
 /** A source's page. */
@@ -63,11 +69,16 @@ export const sourceDetailSchema = z.object({
   /** The URL or the command line, without secrets. */
   target: z.string(),
   description: z.string().optional(),
-  origin: placeSchema,
+  /** The docs are defined in no file. */
+  origin: placeSchema.optional(),
   overrides: z.array(placeSchema.extend({ fields: z.array(z.string()) })),
   replaces: z.array(placeSchema),
   server: z.object({ name: z.string(), version: z.string(), revision: z.string() }).optional(),
   tools: z.array(toolSummarySchema),
+  permissions: permissionsViewSchema,
+  changes: toolChangesSchema,
+  guide: z.object({ text: z.string(), problem: problemSchema.optional() }),
+  instructions: z.string().optional(),
   listedAt: z.number().optional(),
   warnings: z.array(z.string()),
   unset: z.array(unsetSchema),
@@ -80,7 +91,7 @@ export const sourceDetailSchema = z.object({
 
 /** What the Add form learns by connecting once. */
 export const trialSchema = z.object({
-  transport: transportSchema,
+  kind: kindSchema,
   tools: z.array(z.object({ name: z.string(), description: z.string() })),
   problem: problemSchema.optional(),
   warnings: z.array(z.string()),

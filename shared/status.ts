@@ -1,3 +1,4 @@
+import type { AskReason } from './permissions.ts';
 import type { Status } from './source.ts';
 
 export const STATUS_WORDS: Readonly<Record<Status, string>> = {
@@ -8,3 +9,28 @@ export const STATUS_WORDS: Readonly<Record<Status, string>> = {
   disabled: 'disabled',
   untrusted: 'untrusted',
 };
+
+export const ASK_REASON_WORDS: Readonly<Record<AskReason, string>> = {
+  may_change_data: 'may change data',
+  sensitive: 'sensitive',
+  changed: 'its definition has changed',
+};
+
+const OUTCOME_WORDS: Partial<Record<string, string>> = {
+  ok: 'done',
+  error: 'error',
+  denied: 'denied',
+  blocked: 'blocked',
+  refused_by_mode: 'refused',
+  needs_approval: 'refused',
+  permissions_unreadable: 'refused',
+  needs_auth: 'needs auth',
+  interrupted: 'interrupted',
+  outcome_unknown: 'outcome unknown',
+  timeout: 'timed out',
+};
+
+/** How a call ended, from its problem's code. */
+export function outcomeWords(code: string): string {
+  return OUTCOME_WORDS[code] ?? 'failed';
+}

@@ -51,7 +51,7 @@ function quote(text: string): string {
 /** Spells out the characters that do not show, or that reorder what does, such as `\u{202e}`. */
 export function showInvisible(text: string): string {
   return text.replace(
-    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    /(?![\n\t ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu,
     (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ''}}`,
   );
 }

@@ -51,8 +51,8 @@ export const outcomeSchema = z.discriminatedUnion('kind', [
 
 export const modeSchema = z.enum(['explore', 'ask', 'execute']);
 
-/** The user's answer to an approval: allow it once, allow the tool in this chat, or deny it. */
-export const verdictSchema = z.enum(['once', 'chat', 'deny']);
+/** The user's answer to an approval: allow it once, allow the tool in this chat or always, or deny it. */
+export const verdictSchema = z.enum(['once', 'chat', 'always', 'deny']);
 
 export type Tool = Readonly<z.infer<typeof toolSchema>>;
 export type Content = Readonly<z.infer<typeof contentSchema>>;

@@ -17,3 +17,10 @@ export function isWebUrl(url: URL | null): url is URL {
 export function isSecure(url: URL | null): url is URL {
   return isWebUrl(url) && (url.protocol === 'https:' || isLoopback(url));
 }
+
+/** Like `decodeURIComponent`, but a stray `%` stays as it is. */
+export function percentDecode(text: string): string {
+  return new URLSearchParams(`text=${text.replaceAll('+', '%2B').replaceAll('&', '%26')}`).get('text') ?? '';
+}
+
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

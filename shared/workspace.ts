@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { transportSchema } from './definition.ts';
+import { kindSchema } from './definition.ts';
 import { problemSchema } from './problem.ts';
 import { PROVIDER_IDS } from './providers.ts';
 import { sourceSummarySchema } from './source.ts';
 import { sourceDraftSchema } from './source-draft.ts';
 
-/** A project's entries for one source, as text, as last trusted and as they are now. */
+/** How a project's entries for one source differ from those last trusted, if any were. */
 const trustChangeSchema = z.object({
   slug: z.string(),
-  before: z.string().optional(),
-  after: z.string().optional(),
+  kind: z.enum(['new', 'changed', 'removed']),
+  diff: z.array(z.string()),
 });
 
 const projectSchema = z.object({
@@ -38,7 +38,7 @@ export const workspaceSchema = z.object({
 const candidateSchema = z.object({
   slug: z.string(),
   name: z.string(),
-  transport: transportSchema,
+  kind: kindSchema,
   target: z.string(),
   enabled: z.boolean(),
   /** The clients, or the file, in which it was found. */

@@ -32,6 +32,7 @@ describe('mcp', () => {
       sources: [
         { slug: 'my-server', transport: 'stdio', status: 'connected' },
         { slug: 'off', status: 'disabled', tools: [] },
+        { slug: 'tributary-docs', transport: 'stdio', status: 'connected' },
       ],
       warnings: [expect.stringContaining('${UNSET}')],
     });
@@ -45,7 +46,7 @@ describe('mcp', () => {
     const failed = await runCli(world, ['mcp']);
     expect(failed.code).toBe(1);
     expect(failed.stdout).toMatch(
-      /^good \(stdio\): connected, \d+ tools\n {2}echo [^]*bad \(stdio\): unreachable\n.*code 3.*\n {2}\| error: X is required\n$/,
+      /^good \(stdio\): connected, \d+ tools\n {2}echo [^]*bad \(stdio\): unreachable\n.*code 3.*\n {2}\| error: X is required\ntributary-docs/,
     );
   });
 

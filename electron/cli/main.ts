@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { modeSchema } from '#shared/tool.ts';
 import manifest from '../../package.json' with { type: 'json' };
+import { accept } from './commands/accept.ts';
 import { ask, type AskOptions } from './commands/ask.ts';
 import { call } from './commands/call.ts';
 import { login, logout, setSecret } from './commands/credentials.ts';
@@ -56,6 +57,11 @@ program
   .command('set <slug> <name>')
   .description('store a secret, read from stdin or a hidden prompt')
   .action((slug: string, name: string) => run((session) => setSecret(session, slug, name)));
+
+program
+  .command('accept <slug>')
+  .description("show and accept a source's changed tools")
+  .action((slug: string) => run((session) => accept(session, slug)));
 
 program
   .command('import [file]')

@@ -1,5 +1,7 @@
+import type { CallState } from '#shared/chat.ts';
 import { explain, toProblem } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
+import { ASK_REASON_WORDS } from '#shared/status.ts';
 import { showInvisible } from '#shared/text.ts';
 import type { Verdict } from '#shared/tool.ts';
 import type { CallPart } from '#shared/transcript.ts';
@@ -7,10 +9,19 @@ import type { Host } from '../core/host.ts';
 import { unlessAborted } from '../core/system/abort.ts';
 import { askKey, note } from './terminal.ts';
 
-export async function askApproval({ source, tool, args }: CallPart, signal: AbortSignal): Promise<Verdict> {
-  note(showInvisible(`\nAllow ${source?.name ?? ''} to run ${tool}?\n${JSON.stringify(args, null, 2)}`));
-  const answer = await askKey('[y] once  [c] in this chat  [N] deny: ', signal);
-  return answer === 'y' ? 'once' : answer === 'c' ? 'chat' : 'deny';
+const VERDICTS: Partial<Record<string, Verdict>> = { y: 'once', c: 'chat', a: 'always' };
+
+export async function askApproval(
+  { source, tool, args }: CallPart,
+  { reason, diff = [] }: Extract<CallState, { tag: 'asking' }>,
+  signal: AbortSignal,
+): Promise<Verdict> {
+  const question = `Allow ${source?.name ?? ''} to run ${tool}? (${ASK_REASON_WORDS[reason]})`;
+  note(showInvisible(['', question, JSON.stringify(args, null, 2), ...diff].join('\n')));
+  // A tool that is sensitive or has changed would ask again whatever was remembered.
+  if (reason !== 'may_change_data')
+    return (await askKey('[y] once  [N] deny: ', signal)) === 'y' ? 'once' : 'deny';
+  return VERDICTS[await askKey('[y] once  [c] in this chat  [a] always  [N] deny: ', signal)] ?? 'deny';
 }
 
 /** Offers to sign in, and says whether the user did. */

@@ -55,7 +55,6 @@ export async function withSession(
       lifetime: 'command',
       attended: interactive,
       showSignIn: signInPort(options),
-      findServers: async (search) => (await import('../core/config/import/find.ts')).findServers(search),
     });
     if (options.trust) host.config.trust();
     return await command({ host, json, signal: interrupted.signal });

@@ -9,16 +9,21 @@ import { createModels } from './agent/models.ts';
 import { Keychain } from './auth/keychain.ts';
 import type { ShowSignIn } from './auth/sign-in.ts';
 import { Config } from './config/config.ts';
+import { type Jobs, jobs as jobsInline } from './jobs.ts';
+import { createGuard } from './permissions/guard.ts';
 import { createEditor } from './setup/editor.ts';
-import { createImporter, type FindServers } from './setup/importer.ts';
-import { summaryOf } from './setup/views.ts';
+import { createImporter } from './setup/importer.ts';
+import { createRulesEditor } from './setup/rules-editor.ts';
+import { detailOf, summaryOf } from './setup/views.ts';
 import type { Elicit } from './sources/handshake.ts';
 import type { SourceContext } from './sources/open.ts';
 import { createLedger, endOrphans } from './sources/orphans.ts';
 import { Pool } from './sources/pool.ts';
+import { createActivityStore } from './storage/activity-store.ts';
 import { createChatStore } from './storage/chat-store.ts';
 import { openDatabase } from './storage/database.ts';
 import { createListingStore } from './storage/listing-store.ts';
+import { createPinStore } from './storage/pin-store.ts';
 import { type Environment, withLoginShell } from './system/environment.ts';
 import { fileFailure } from './system/files.ts';
 import { Network, type SystemProxy } from './system/network.ts';
@@ -37,7 +42,8 @@ export interface Ports {
   /** Whether a user is there to answer approvals and sign-ins. */
   readonly attended: boolean;
   readonly showSignIn: ShowSignIn;
-  readonly findServers: FindServers;
+  /** Runs slow work elsewhere. Without it, that work runs on this thread. */
+  readonly jobs?: Jobs;
   readonly systemProxy?: SystemProxy;
   readonly elicit?: Elicit;
 }
@@ -45,6 +51,7 @@ export interface Ports {
 interface HostEvents {
   workspace: [];
   chats: [];
+  activity: [];
   chatEvents: [ChatEvents];
 }
 
@@ -66,6 +73,7 @@ export function createHost(ports: Ports) {
   const home = ensureHome(ports.env);
   const userHome = userHomeOf(ports.env);
   const isWindow = ports.lifetime === 'window';
+  const jobs = ports.jobs ?? jobsInline;
   const events = new EventEmitter<HostEvents>();
   const onChange = () => events.emit('workspace');
 
@@ -89,19 +97,26 @@ export function createHost(ports: Ports) {
     network,
     keychain,
     listings: createListingStore(db),
+    pins: createPinStore(db),
+    readOpenApi: jobs.readOpenApi,
     ledger: createLedger(home, self),
     orphansEnded: endOrphans(home),
     showSignIn: ports.showSignIn,
     elicit: ports.elicit,
   };
   const pool = new Pool(context, { eager: isWindow, onChange });
-  const editor = createEditor(context, pool);
+  const guard = createGuard(home, context.pins, () => {
+    for (const source of pool.all) source.changed();
+  });
+  const activity = createActivityStore(db, ports.lifetime, () => events.emit('activity'));
+  const gate = { pool, guard, activity };
+  const editor = createEditor(context, pool, guard);
   const models = createModels({ config, keychain, environment, fetch: network.fetch });
   const store = createChatStore(db);
   const chats = new Chats({
     store,
     config,
-    pool,
+    gate,
     models,
     self,
     attended: ports.attended,
@@ -115,14 +130,17 @@ export function createHost(ports: Ports) {
     events,
     config,
     sources: pool,
+    guard,
+    activity,
     editor,
-    importer: createImporter(context, ports.findServers),
+    rules: createRulesEditor(config, pool, guard),
+    importer: createImporter(context, jobs.findServers),
     models,
     chats,
 
     workspace(): Workspace {
       const { project, brokenFiles, warnings, model } = config.current;
-      const sources = pool.all.map(summaryOf);
+      const sources = pool.all.map((source) => summaryOf(source, guard));
       return {
         userHome,
         project,
@@ -134,6 +152,8 @@ export function createHost(ports: Ports) {
       };
     },
 
+    detail: (slug: string) => detailOf(pool.find(slug), pool.all, guard),
+
     /** A project's chats stop with it, since the same names may now mean other sources. */
     async openProject(folder: string | undefined): Promise<void> {
       config.openProject(folder);
@@ -144,9 +164,8 @@ export function createHost(ports: Ports) {
     /** One call that the user wrote out themselves. */
     async call(slug: string, tool: string, args: unknown, caller: Omit<Caller, 'mode'>): Promise<Outcome> {
       const source = pool.find(slug);
-      const [{ admit }] = await Promise.all([import('./tools/gate.ts'), source.connect(caller.signal)]);
-      await source.relisted;
-      return (await admit(pool, { source, tool, args }, { ...caller, mode: () => 'typed' }))();
+      const { admit } = await import('./tools/gate.ts');
+      return (await admit(gate, { source, tool, args }, { ...caller, mode: () => 'typed' }))();
     },
 
     /** Ends every run, connection and child. */

@@ -7,7 +7,7 @@ import { createHandlers, openProject } from './handlers.ts';
 import { serve } from './ipc.ts';
 import { openMainWindow } from './main-window.ts';
 import { installMenu } from './menu.ts';
-import { findServersInWorker, systemProxy } from './ports.ts';
+import { jobsInWorkers, systemProxy } from './ports.ts';
 import { openPreferences } from './preferences.ts';
 import { signInPort } from './sign-in-window.ts';
 
@@ -38,18 +38,19 @@ export function startApp(): void {
     lifetime: 'window',
     attended: true,
     showSignIn: signInPort(preferences, () => window),
-    findServers: findServersInWorker,
+    jobs: jobsInWorkers,
     systemProxy,
   });
 
   const publish = serve(window, createHandlers(host, preferences, window));
-  let pending: NodeJS.Timeout | undefined;
-  host.events.on('workspace', () => {
-    pending ??= setTimeout(() => {
-      pending = undefined;
-      publish('workspace', host.workspace());
-    }, PUBLISH_MS);
-  });
+  host.events.on(
+    'workspace',
+    throttled(window, () => publish('workspace', host.workspace())),
+  );
+  host.events.on(
+    'activity',
+    throttled(window, () => publish('activity', undefined)),
+  );
   host.events.on('chats', () => {
     publish('chats', host.chats.list());
   });
@@ -77,10 +78,21 @@ export function startApp(): void {
   });
   window.on('focus', () => {
     host.sources.recheck();
-    // The command line may have added a chat meanwhile.
+    // The command line may have added chats and calls meanwhile.
     host.events.emit('chats');
+    host.events.emit('activity');
   });
   closeOnQuit(host, window);
+}
+
+function throttled(window: BrowserWindow, work: () => void): () => void {
+  let pending: NodeJS.Timeout | undefined;
+  return () => {
+    pending ??= setTimeout(() => {
+      pending = undefined;
+      if (!window.isDestroyed()) work();
+    }, PUBLISH_MS);
+  };
 }
 
 function closeOnQuit(host: Host, window: BrowserWindow): void {

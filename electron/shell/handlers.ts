@@ -1,6 +1,5 @@
 import { type BrowserWindow, dialog, shell } from 'electron';
 import type { Host } from '../core/host.ts';
-import { detailOf } from '../core/setup/views.ts';
 import type { Handlers } from './ipc.ts';
 import type { PreferenceStore } from './preferences.ts';
 
@@ -14,27 +13,32 @@ export async function openProject(
 }
 
 export function createHandlers(host: Host, preferences: PreferenceStore, window: BrowserWindow): Handlers {
-  const { config, sources, editor, importer, models, chats } = host;
+  const { config, sources, guard, rules, editor, importer, models, chats } = host;
   return {
     'workspace.get': () => host.workspace(),
     'preferences.get': () => preferences.get(),
     'preferences.set': preferences.set,
+    'dialog.choose': async ({ kind, title }) => {
+      const { filePaths } = await dialog.showOpenDialog(window, {
+        title,
+        properties: [kind === 'folder' ? 'openDirectory' : 'openFile'],
+      });
+      return filePaths[0];
+    },
     'config.reveal': ({ file }) => {
-      if (config.files.some(({ path }) => path === file)) shell.showItemInFolder(file);
+      const own = [
+        ...config.files.map(({ path }) => path),
+        ...sources.all.map(({ configured }) => guard.rulesFile(configured)),
+      ];
+      if (own.includes(file)) shell.showItemInFolder(file);
     },
 
-    'project.choose': async () => {
-      const [folder] = (
-        await dialog.showOpenDialog(window, { title: 'Open a project', properties: ['openDirectory'] })
-      ).filePaths;
-      if (folder) await openProject(host, preferences, folder);
-    },
     'project.open': ({ root }) => openProject(host, preferences, root),
     'project.trust': ({ digest }) => {
       config.trust(digest);
     },
 
-    'sources.detail': ({ slug }) => detailOf(sources.find(slug), sources.all),
+    'sources.detail': ({ slug }) => host.detail(slug),
     'sources.connectAll': () => sources.connectAll(),
     'sources.reconnect': ({ slug }) => {
       sources.find(slug).restart();
@@ -50,6 +54,17 @@ export function createHandlers(host: Host, preferences: PreferenceStore, window:
     'sources.signIn': ({ slug }) => sources.signIn(sources.find(slug)),
     'sources.cancelSignIn': ({ slug }) => sources.find(slug).access.cancel(),
     'sources.signOut': ({ slug }) => sources.signOut(sources.find(slug)),
+    'sources.accept': ({ slug, digest }) => guard.accept(sources.find(slug), digest),
+    'sources.saveGuide': ({ slug, text }) => guard.saveGuide(sources.find(slug).configured, text),
+
+    'rules.preview': ({ slug, list, pattern }) => rules.preview(slug, list, pattern),
+    'rules.add': ({ slug, list, pattern }) => rules.addRule(slug, list, pattern),
+    'rules.remove': ({ slug, list, pattern }) =>
+      guard.removeRule(sources.find(slug).configured, list, pattern),
+    'rules.trustHints': ({ slug, trust }) => guard.setTrustHints(sources.find(slug).configured, trust),
+    'rules.treat': ({ slug, tool, treatment }) => rules.setTreatment(slug, tool, treatment),
+    'rules.markSafe': ({ sourceId, tool }) => rules.markSafe(sourceId, tool),
+    'activity.page': ({ before }) => host.activity.page(before),
 
     'import.scan': async () => importer.preview(await importer.fromClients()),
     'import.paste': ({ text }) => importer.fromPaste(text),

@@ -3,8 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { session } from 'electron';
 import { Failure } from '#shared/failure.ts';
 import type { Reply } from '#shared/ipc.ts';
-import type { Findings } from '../core/config/import/found.ts';
-import type { FindServers } from '../core/setup/importer.ts';
+import type { Jobs } from '../core/jobs.ts';
 import type { SystemProxy } from '../core/system/network.ts';
 import { builtFile } from './pages.ts';
 
@@ -17,10 +16,17 @@ export const systemProxy: SystemProxy = async (url) => {
   return scheme && `${scheme}://${address}`;
 };
 
-/** Another client's file can be a hundred megabytes, which would freeze the window on this thread. */
-export const findServersInWorker: FindServers = async (search) => {
-  const worker = new Worker(builtFile('main/find-worker.js'), { workerData: search });
-  const [reply] = (await once(worker, 'message')) as [Reply<Findings>];
-  if (!reply.ok) throw new Failure(reply.problem);
-  return reply.value;
+/** Another client's config can be a hundred megabytes, and an OpenAPI document ten. Neither may freeze the window. */
+export const jobsInWorkers: Jobs = {
+  findServers: inWorker('findServers'),
+  readOpenApi: inWorker('readOpenApi'),
 };
+
+function inWorker<Job extends keyof Jobs>(job: Job) {
+  return async (input: Parameters<Jobs[Job]>[0]): Promise<Awaited<ReturnType<Jobs[Job]>>> => {
+    const worker = new Worker(builtFile('main/job-worker.js'), { workerData: { job, input } });
+    const [reply] = (await once(worker, 'message')) as [Reply<Awaited<ReturnType<Jobs[Job]>>>];
+    if (!reply.ok) throw new Failure(reply.problem);
+    return reply.value;
+  };
+}

@@ -1,4 +1,5 @@
 import { useEffect } from 'react';
+import { ActivityPage } from '../features/activity/activity-page.tsx';
 import { ChatPage } from '../features/chat/chat-page.tsx';
 import { ImportDialog } from '../features/import/import-dialog.tsx';
 import { SettingsPage } from '../features/settings/settings-page.tsx';
@@ -22,6 +23,7 @@ export function App() {
         {view.page === 'chat' && <ChatPage chatId={view.chatId} />}
         {view.page === 'source' && <SourcePage key={view.slug} slug={view.slug} />}
         {view.page === 'settings' && <SettingsPage />}
+        {view.page === 'activity' && <ActivityPage />}
       </main>
       {overlay?.kind === 'add' && <SourceDialog />}
       {overlay?.kind === 'edit' && <SourceDialog editing={overlay} askClientId={overlay.askClientId} />}

@@ -5,7 +5,7 @@ import type { ImportPreview } from '#shared/workspace.ts';
 export type View =
   | { readonly page: 'chat'; readonly chatId?: string }
   | { readonly page: 'source'; readonly slug: string }
-  | { readonly page: 'settings' };
+  | { readonly page: 'settings' | 'activity' };
 
 export type Overlay =
   | { readonly kind: 'add' }

@@ -1,4 +1,4 @@
-import { Plus, Settings } from 'lucide-react';
+import { History, Plus, Settings } from 'lucide-react';
 import { ChatList } from '../features/chat/chat-list.tsx';
 import { SourceList } from '../features/sources/source-list.tsx';
 import { ProjectMenu } from '../features/workspace/project-menu.tsx';
@@ -22,14 +22,18 @@ export function Sidebar() {
           {navigator.userAgent.includes('Mac') ? '⌘N' : 'Ctrl N'}
         </kbd>
       </Button>
-      <div className="mt-2 flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto px-2.5">
+      <div className="mt-2 flex min-h-0 flex-1 flex-col gap-3 px-2.5">
         <SourceList />
         <ChatList />
       </div>
-      <div className="p-2.5">
+      <div className="flex justify-between p-2.5">
         <Button look="quiet" size="small" onClick={() => go({ page: 'settings' })}>
           <Settings />
           Settings
+        </Button>
+        <Button look="quiet" size="small" onClick={() => go({ page: 'activity' })}>
+          <History />
+          Activity
         </Button>
       </div>
     </nav>

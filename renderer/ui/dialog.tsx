@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import type { ComponentProps, ReactNode } from 'react';
+import { type ComponentProps, type ReactNode, useState } from 'react';
 import { Button } from './button.tsx';
 
 interface Props extends Pick<ComponentProps<'form'>, 'onDrop' | 'onDragOver'> {
@@ -24,6 +24,7 @@ export function Dialog({
   children,
   ...events
 }: Props) {
+  const [opener] = useState(() => document.activeElement);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -31,6 +32,9 @@ export function Dialog({
           <Radix.Content
             asChild
             {...(description === undefined && { 'aria-describedby': undefined })}
+            onCloseAutoFocus={() => {
+              if (opener instanceof HTMLElement) opener.focus();
+            }}
             onInteractOutside={(event) => {
               event.preventDefault();
             }}

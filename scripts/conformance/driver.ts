@@ -33,7 +33,6 @@ const host = createHost({
   env: { ...process.env, HOME: home, TRIBUTARY_HOME: home },
   lifetime: 'command',
   attended: true,
-  findServers: () => Promise.reject(new Error('The suite imports nothing.')),
   // The suite's providers approve without a page, and redirect straight to the callback.
   showSignIn: ({ url }) => fetch(url).then(() => new Promise(() => undefined)),
   elicit: ({ message, ...question }) => {
@@ -59,10 +58,10 @@ function requiredSamples(schema: Tool['inputSchema']): Record<string, string> {
 
 try {
   const source = host.sources.find('server');
-  await host.sources.connectAll();
+  await source.connect().catch(() => undefined);
   for (let clicks = 0; clicks < 2 && source.status === 'needs_auth'; clicks++) {
     await host.sources.signIn(source);
-    await host.sources.connectAll();
+    await source.connect().catch(() => undefined);
   }
   await source.connect();
 

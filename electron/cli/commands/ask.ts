@@ -86,7 +86,7 @@ async function answer(
   const { state } = lastCalls(now()).find(({ id }) => id === call.id) ?? call;
   if (state !== call.state) return;
   if (state.tag === 'asking') {
-    const verdict = await askApproval(call, signal);
+    const verdict = await askApproval(call, state, signal);
     host.chats.run(chatId)?.judge(call.id, verdict);
   }
   if (

@@ -52,7 +52,9 @@ export async function setSecret(
   else note(`Stored ${name} for ${configured.name}.`);
   const used = referencesOf(configured.definition).some((reference) => reference.name === name);
   if (!used)
-    note(`Nothing uses it yet. Refer to it as \${secret:${name}} in ${configured.origin.place.file}.`);
+    note(
+      `Nothing uses it yet. Refer to it as \${secret:${name}} in ${configured.origin?.place.file ?? 'its definition'}.`,
+    );
   return 0;
 }
 

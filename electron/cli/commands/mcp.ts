@@ -1,3 +1,4 @@
+import { transportOf } from '#shared/definition.ts';
 import { explain } from '#shared/failure.ts';
 import { STATUS_WORDS } from '#shared/status.ts';
 import { clip, count, oneLine } from '#shared/text.ts';
@@ -12,26 +13,35 @@ const OUTPUT_LINES = 5;
 export async function mcp({ host, json, signal }: Session): Promise<number> {
   await unlessAborted(host.sources.connectAll(), signal);
   const { brokenFiles, warnings: configWarnings } = host.config.current;
-  const catalog = catalogOf(host.sources.all);
+  const catalog = catalogOf(host.sources.all, host.guard);
 
   const sources = host.sources.all.map((source) => {
-    const { status, transport, problem, configured, notes, listing } = source;
+    const { status, kind, problem, configured, notes, listing } = source;
     const failed = problem && status !== 'disabled';
+    const tools = status === 'connected' ? toolsOf(source, catalog) : [];
+    const changed = tools.filter(({ pin }) => pin !== 'same').map(({ name }) => name);
+    const unreadable = host.guard.rulesOf(configured).problem;
     const remarks = [
+      ...(unreadable ? [`${unreadable.message} Until that is fixed, its tools are refused.`] : []),
+      ...(changed.length > 0
+        ? [
+            `New or changed: ${changed.join(', ')}. To see and accept that, run: tributary accept ${configured.slug}`,
+          ]
+        : []),
       ...notes.unset.map(({ message }) => message),
       ...(status === 'connected' ? (listing?.warnings ?? []) : []),
     ];
     return {
       slug: configured.slug,
-      transport,
+      kind,
       status,
       problem: failed ? withHint(problem, configured.slug) : undefined,
-      tools: status === 'connected' ? toolsOf(source, catalog) : [],
+      tools: tools.filter(({ treatment }) => unreadable ?? treatment !== 'blocked'),
       output: failed ? source.output.lines.slice(-OUTPUT_LINES).map(({ text }) => text) : [],
       warnings: [
         ...remarks
           .filter((remark) => remark !== problem?.message)
-          .map((remark) => `${configured.slug}: ${source.mask.hide(remark)}`),
+          .map((remark) => `${configured.slug}: ${remark}`),
         ...(problem?.code === 'invalid_definition' ? [problem.message] : []),
       ],
     };
@@ -45,20 +55,20 @@ export async function mcp({ host, json, signal }: Session): Promise<number> {
   if (json) {
     const [broken] = brokenFiles;
     printJson({
-      sources: sources.map(({ slug, transport, status, problem, output, tools }) => ({
+      sources: sources.map(({ slug, kind, status, problem, output, tools }) => ({
         slug,
-        transport,
+        transport: transportOf(kind),
         status,
         error: problem && { ...errorJson(problem), output },
-        tools,
+        tools: tools.map(({ name, qualifiedName, description }) => ({ name, qualifiedName, description })),
       })),
       warnings,
       error: broken && errorJson(broken.problem),
     });
   } else {
-    for (const { slug, transport, status, problem, output, tools } of sources) {
+    for (const { slug, kind, status, problem, output, tools } of sources) {
       print(
-        `${slug} (${transport}): ${STATUS_WORDS[status]}${status === 'connected' ? `, ${count(tools.length, 'tool')}` : ''}`,
+        `${slug} (${kind}): ${STATUS_WORDS[status]}${status === 'connected' ? `, ${count(tools.length, 'tool')}` : ''}`,
       );
       if (problem) print(`  ${explain(problem)}`);
       for (const line of output) print(`  | ${line}`);
@@ -66,8 +76,8 @@ export async function mcp({ host, json, signal }: Session): Promise<number> {
       for (const { name, description } of tools)
         print(`  ${oneLine(name).padEnd(width)}  ${clip(oneLine(description), 70)}`.trimEnd());
     }
-    if (sources.length + brokenFiles.length === 0)
-      note('No sources yet. Add one in the window, or run: tributary import');
+    if (host.config.current.sources.length + brokenFiles.length === 0)
+      note('You have no sources of your own yet. Add one in the window, or run: tributary import');
     for (const warning of warnings) note(`Warning: ${warning}`);
   }
   return brokenFiles.length > 0 || sources.some(({ problem }) => problem) ? 1 : 0;

@@ -4,9 +4,9 @@ import { clip, oneLine } from '#shared/text.ts';
 import type { Mode } from '#shared/tool.ts';
 import { EMPTY_TRANSCRIPT, reduceTranscript } from '#shared/transcript.ts';
 import type { Config } from '../config/config.ts';
-import type { Pool } from '../sources/pool.ts';
 import type { ChatStore } from '../storage/chat-store.ts';
 import { type Identity, stillRunning } from '../system/processes.ts';
+import type { Gate } from '../tools/gate.ts';
 import type { Model } from './model.ts';
 import type { Models } from './models.ts';
 import { Run } from './run.ts';
@@ -31,7 +31,7 @@ export interface ChatEvents {
 interface Dependencies {
   readonly store: ChatStore;
   readonly config: Config;
-  readonly pool: Pool;
+  readonly gate: Gate;
   readonly models: Models;
   readonly self: () => Promise<Identity>;
   /** Whether there is a user to answer approvals and sign-ins. */
@@ -50,7 +50,9 @@ export class Chats {
   }
 
   list(): ChatSummary[] {
-    return this.#with.store.list();
+    return this.#with.store
+      .list()
+      .map((chat) => ({ ...chat, needsUser: this.#runs.get(chat.id)?.needsUser ?? false }));
   }
 
   async open(chatId: string): Promise<ChatEvents> {
@@ -116,7 +118,7 @@ export class Chats {
   }
 
   async #start(chatId: string, model: Model, opening: ChatEvent[], mode?: Mode): Promise<Run> {
-    const { store, config, pool, attended, onEvents, onListChange } = this.#with;
+    const { store, config, gate, attended, onEvents, onListChange } = this.#with;
     const [self, { runTurn }] = await Promise.all([
       this.#with.self(),
       import('./loop.ts'),
@@ -143,10 +145,14 @@ export class Chats {
 
     try {
       if (mode) store.setMode(chatId, mode);
+      let waited = false;
       const sink = {
         store: (events: readonly ChatEvent[]) => store.append(chatId, events),
         publish: (from: number, events: readonly ChatEvent[]) => {
           onEvents({ chatId, from, events: [...events] });
+          const waits = this.#runs.get(chatId)?.needsUser ?? false;
+          if (waits !== waited) onListChange();
+          waited = waits;
         },
       };
       const transcript = store.events(chatId).reduce(reduceTranscript, EMPTY_TRANSCRIPT);
@@ -154,7 +160,8 @@ export class Chats {
         runTurn({
           ...turn,
           model,
-          pool,
+          gate,
+          chatId,
           project,
           user: attended ? user : undefined,
           mode: () => store.get(chatId).mode,

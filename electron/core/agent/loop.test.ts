@@ -99,13 +99,20 @@ describe('the gate', () => {
 
   test("a source's secret in a result reaches neither the model nor the stored chat", async ({ world }) => {
     const { model, lab, host } = await setUp(world);
-    world.sources({ lab: { ...lab.definition, env: { ...lab.definition.env, KEY: '${secret:KEY}' } } });
+    world.sources({
+      lab: {
+        ...lab.definition,
+        env: { ...lab.definition.env, KEY: '${secret:KEY}', DB_PASSWORD: 'postgres' },
+      },
+    });
     host.config.reload();
     await host.editor.setSecret('lab', 'KEY', 'very "private" value');
     model.script({ calls: [call('about')] }, quoteResult);
     const chat = await host.say('Go');
     await chat.done;
     expect(chat.answer()).toContain('"KEY":"[hidden]"');
+    // A plain word is left in the data, which the model may write back.
+    expect(chat.answer()).toContain('postgres');
     expect(world.filesHolding(['private'])).toEqual([]);
   });
 });
@@ -147,7 +154,11 @@ describe('the tools on offer', () => {
     );
     const chat = await host.say('Go');
     await chat.done;
-    expect(model.requests[1].tools.map(({ name }) => name)).toEqual(['mcp__lab__fresh']);
+    expect(model.requests[1].tools.map(({ name }) => name)).toEqual([
+      'mcp__tributary-docs__search_docs',
+      'mcp__tributary-docs__read_doc',
+      'mcp__lab__fresh',
+    ]);
     expect(chat.states()).toEqual(['answered', 'answered', 'unknown_tool']);
   });
 
@@ -214,6 +225,16 @@ describe('a sign-in in the middle of a chat', () => {
       ['read', 'write'],
     ]);
     expect(provider.authorizations.map(({ scope }) => scope)).toEqual(['read', 'write read']);
+  });
+
+  test('does not carry the call to a server that took the place of the first', async ({ world }) => {
+    const { host, chat } = await blocked(world, {}, [call('write')]);
+    const other = await remoteLab(world);
+    world.sources({ lab: { url: other.url } });
+    host.config.reload();
+    await host.editor.setToken('lab', 'a-new-token');
+    await chat.done;
+    expect([chat.states(), other.calls()]).toEqual([['source_closed'], []]);
   });
 
   test('can be declined', async ({ world }) => {

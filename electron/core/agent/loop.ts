@@ -2,9 +2,8 @@ import type { Call, CallState, ChatEvent } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
 import type { Mode, Outcome, Verdict } from '#shared/tool.ts';
 import { grantKey, type Transcript } from '#shared/transcript.ts';
-import type { Pool } from '../sources/pool.ts';
 import { ignore, settlesWithin, unlessAborted } from '../system/abort.ts';
-import { admit, type Caller } from '../tools/gate.ts';
+import { admit, type Caller, type Gate } from '../tools/gate.ts';
 import { toMessages } from './history.ts';
 import type { Model } from './model.ts';
 import { makeOffer, type Offer } from './offer.ts';
@@ -22,7 +21,8 @@ export interface User {
 
 export interface Turn {
   readonly model: Model;
-  readonly pool: Pool;
+  readonly gate: Gate;
+  readonly chatId: string;
   readonly project: string | undefined;
   readonly user: User | undefined;
   /** Both are read afresh, so a grant or a change of mode holds from the next call on. */
@@ -34,7 +34,8 @@ export interface Turn {
 
 /** Asks the model and runs its calls until it makes none. Throws when it is stopped or the model fails. */
 export async function runTurn(turn: Turn): Promise<void> {
-  const { model, pool, emit, signal } = turn;
+  const { model, project, emit, signal } = turn;
+  const { pool, guard } = turn.gate;
   await awaitFirstListings(turn);
 
   for (let step = 0; step < MAX_STEPS; step++) {
@@ -42,7 +43,7 @@ export async function runTurn(turn: Turn): Promise<void> {
       settlesWithin(Promise.all(pool.all.map(({ relisted }) => relisted)), RELIST_WAIT_MS),
       signal,
     );
-    const offer = makeOffer(pool.all, model, turn.mode(), turn.project);
+    const offer = makeOffer(pool.all, guard, { model, project, mode: turn.mode() });
     const { notice } = offer;
     const known = turn.transcript().entries.some((entry) => entry.kind === 'notice' && entry.text === notice);
     if (notice && !known) emit({ type: 'notice', text: notice });
@@ -59,13 +60,15 @@ export async function runTurn(turn: Turn): Promise<void> {
 }
 
 /** A source with a known list of tools is not waited for. It connects meanwhile, or when it is called. */
-async function awaitFirstListings({ pool, user, emit, signal }: Turn): Promise<void> {
-  const starting = pool.all.filter(({ status }) => status === 'connecting');
+async function awaitFirstListings({ gate, user, emit, signal }: Turn): Promise<void> {
+  const starting = gate.pool.all.filter(({ status }) => status === 'connecting');
   const connected = starting.map((source) => ({ source, done: source.connect().catch(ignore) }));
-  const unknown = connected.filter(({ source }) => !source.listing);
+  const unknown = connected.filter(({ source }) => !source.listing || source.kind === 'docs');
   if (unknown.length === 0) return;
 
-  emit({ type: 'waiting', sources: unknown.map(({ source }) => source.configured.name) });
+  // The docs take a moment at most, and may have changed with the app.
+  const names = unknown.flatMap(({ source }) => (source.kind === 'docs' ? [] : source.configured.name));
+  if (names.length > 0) emit({ type: 'waiting', sources: names });
   const over = new AbortController();
   const skipped = user ? [user.skipWaiting(over.signal)] : [];
   try {
@@ -73,7 +76,7 @@ async function awaitFirstListings({ pool, user, emit, signal }: Turn): Promise<v
   } finally {
     over.abort();
   }
-  emit({ type: 'waiting', sources: [] });
+  if (names.length > 0) emit({ type: 'waiting', sources: [] });
 }
 
 /** Nothing says whether a model takes images, and one that does not would refuse this chat for good. */
@@ -96,7 +99,7 @@ async function askWithOrWithoutImages(
 
 /** Calls are approved in turn, run together, and reported to the model in the order in which it made them. */
 async function runCalls(turn: Turn, offer: Offer, calls: readonly Call[]): Promise<void> {
-  const { pool, emit, signal } = turn;
+  const { gate, emit, signal } = turn;
   for (const call of calls) emit({ type: 'call_made', call });
 
   const running: Promise<unknown>[] = [];
@@ -105,9 +108,9 @@ async function runCalls(turn: Turn, offer: Offer, calls: readonly Call[]): Promi
       const end = (outcome: Outcome) => {
         emit({ type: 'call_changed', id: call.id, state: { tag: 'ended', outcome } });
       };
-      const source = offer.tools.get(call.request.name)?.source;
+      const source = offer.known.get(call.request.name)?.source;
       if (source) {
-        const run = await admit(pool, { source, tool: call.tool, args: call.args }, callerFor(turn, call));
+        const run = await admit(gate, { source, tool: call.tool, args: call.args }, callerFor(turn, call));
         running.push(run().then(end, ignore));
       } else {
         const message = `There is no tool named "${call.request.name}". Use only the tools that you were given.`;
@@ -120,11 +123,15 @@ async function runCalls(turn: Turn, offer: Offer, calls: readonly Call[]): Promi
   signal.throwIfAborted();
 }
 
-function callerFor({ user, mode, transcript, emit, signal }: Turn, { id, source, tool }: Call): Caller {
+function callerFor(
+  { chatId, user, mode, transcript, emit, signal }: Turn,
+  { id, source, tool }: Call,
+): Caller {
   const enter = (state: CallState) => {
     emit({ type: 'call_changed', id, state });
   };
   return {
+    chatId,
     mode,
     signal,
     granted: () => transcript().grants.includes(grantKey(source?.id ?? '', tool)),
@@ -132,9 +139,9 @@ function callerFor({ user, mode, transcript, emit, signal }: Turn, { id, source,
       enter({ tag: 'running' });
     },
     ...(user && {
-      async approve() {
+      async approve(question) {
         const answer = user.judge(id, signal);
-        enter({ tag: 'asking' });
+        enter({ tag: 'asking', ...question });
         const verdict = await answer;
         emit({ type: 'call_judged', id, verdict });
         return verdict;

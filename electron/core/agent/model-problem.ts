@@ -43,6 +43,13 @@ export function statusProblem(
       'open_settings',
     );
   }
+  if (status !== undefined && status >= 300 && status < 400) {
+    return problem(
+      'redirected',
+      `${who} redirects elsewhere, which is not followed. Enter the address that it leads to.`,
+      'open_settings',
+    );
+  }
   if (status === 404)
     return problem('model_not_found', `${who} has no such model or address.`, 'open_settings');
   if (status === 429) return problem('rate_limited', `${who} is limiting requests, or the quota is used up.`);

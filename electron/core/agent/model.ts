@@ -33,10 +33,12 @@ export function baseUrlOf({
 /** Each provider's package loads on first use. */
 export async function loadModel(settings: ModelSettings, endpoint: Endpoint, fetch: Fetch): Promise<Model> {
   const { provider, id } = settings;
+  // A redirect would take the key along, to wherever it leads.
+  const direct: Fetch = (url, init) => fetch(url, { ...init, redirect: 'manual' });
   const options = {
     baseURL: endpoint.baseUrl,
     apiKey: endpoint.key,
-    fetch: fetch as typeof globalThis.fetch,
+    fetch: direct as typeof globalThis.fetch,
   };
   const model = { name: `${provider}/${id}`, settings, endpoint };
   switch (provider) {

@@ -97,7 +97,11 @@ describe.for(PROVIDER_IDS)('%s', (provider) => {
       return { [outer]: { [Object.keys(properties)[0]]: 5 } };
     };
     model.script(
-      ({ tools }) => ({ calls: tools.map((tool) => ({ name: tool.name, args: argsFor(tool) })) }),
+      ({ tools }) => ({
+        calls: tools
+          .filter(({ name }) => name.startsWith('mcp__lab__'))
+          .map((tool) => ({ name: tool.name, args: argsFor(tool) })),
+      }),
       { text: 'Done.' },
     );
 
@@ -147,7 +151,7 @@ describe.for(PROVIDER_IDS)('%s', (provider) => {
     expect(await chat.done).toEqual({ tag: 'done' });
     const notices = chat.transcript().entries.filter(({ kind }) => kind === 'notice');
     expect([model.requests[0].tools.length, notices.length]).toEqual(
-      provider === 'anthropic' ? [130, 0] : [128, 1],
+      provider === 'anthropic' ? [132, 0] : [128, 1],
     );
   });
 
@@ -171,6 +175,16 @@ describe.for(PROVIDER_IDS)('%s', (provider) => {
     await host.chats.run(chat.chatId).done;
     expect(chat.answer()).toBe('A whole answer.');
     expect(model.requests[1].text).toBe(model.requests[0].text);
+  });
+
+  test('does not take the key along a redirect', async ({ world }) => {
+    const other = await startModel(world, { provider });
+    const { origin } = await world.serve((request, response) =>
+      response.writeHead(307, { location: other.origin + request.url }).end(),
+    );
+    world.settings({ model: { ...other.settings, baseUrl: origin } });
+    expect(await (await openHost(world).say('Hi')).done).toMatchObject({ problem: { code: 'redirected' } });
+    expect(other.requests).toEqual([]);
   });
 
   test('lists its models, and keeps a key for the address that it was entered for', async ({ world }) => {

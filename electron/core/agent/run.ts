@@ -36,6 +36,14 @@ export class Run {
     this.done = this.#perform(work);
   }
 
+  get needsUser(): boolean {
+    const step = this.#transcript.entries.findLast((entry) => entry.kind === 'step');
+    return (
+      step?.parts.some((part) => part.kind === 'call' && ['asking', 'needs_auth'].includes(part.state.tag)) ??
+      false
+    );
+  }
+
   stop(): void {
     this.#abort.abort();
   }

@@ -101,7 +101,7 @@ export async function askModel({ model, offer, messages, emit, signal }: StepReq
 
 /** Routes by look-up: a qualified name cannot be split back into its parts. */
 function describeCall(request: Call['request'], providerData: ProviderData | undefined, offer: Offer): Call {
-  const offered = offer.tools.get(request.name);
+  const offered = offer.known.get(request.name);
   const call = { id: randomUUID(), request, providerData };
   if (!offered) return { ...call, tool: request.name.replace(/^mcp__/, ''), args: request.input };
   const { id, slug, name } = offered.source.configured;
@@ -109,6 +109,6 @@ function describeCall(request: Call['request'], providerData: ProviderData | und
     ...call,
     source: { id, slug, name },
     tool: offered.tool.name,
-    args: offered.restore(request.input),
+    args: offer.tools.get(request.name)?.restore(request.input) ?? request.input,
   };
 }

@@ -24,11 +24,11 @@ export function isAuthProblem({ code }: Problem): boolean {
   return code === 'needs_auth' || code === 'insufficient_scope';
 }
 
-interface Credentials {
+export interface Credentials {
   /** Absent where the definition sets `Authorization` itself. */
   readonly tokens?: Tokens;
-  /** The header that the definition uses for a credential, and whether it had a value to send. */
-  readonly header?: { readonly sent: boolean };
+  /** Set if the definition has a credential of its own: whether it had a value to send, and how to replace it. */
+  readonly header?: { readonly sent: boolean; readonly remedy?: Problem['remedy'] };
 }
 
 /** Signs each request. After a 401 it refreshes and sends again once; then it throws `AuthRequired`. */
@@ -55,7 +55,7 @@ export function authorizedFetch({ fetch, drawer }: AuthContext, { tokens, header
 
     // A key in some other header may only be for a gateway in front of a server that uses OAuth.
     const usesOAuth = tokens !== undefined && (!header || challenge.resourceMetadataUrl !== undefined);
-    const remedy = usesOAuth ? 'sign_in' : 'enter_token';
+    const remedy = usesOAuth ? 'sign_in' : (header?.remedy ?? 'enter_token');
     const said = challenge.errorDescription && `The server said: ${clip(challenge.errorDescription, 300)}`;
     if (lacksScope) {
       const wanted = computeScopeUnion(await drawer.get(WANTED_SCOPE, z.string()), challenge.scope);
@@ -68,7 +68,8 @@ export function authorizedFetch({ fetch, drawer }: AuthContext, { tokens, header
     const oauthMessage = signedIn
       ? 'Your sign-in is no longer accepted.'
       : 'This server needs you to sign in.';
-    const tokenMessage = header?.sent ? 'The server rejected the token.' : 'This server needs a token.';
+    const rejected = `The server rejected the ${header?.remedy ? 'user name or password' : 'token'}.`;
+    const tokenMessage = header?.sent ? rejected : 'This server needs a token.';
     const message = usesOAuth ? oauthMessage : tokenMessage;
     throw new AuthRequired(
       { code: 'needs_auth', message, detail: tokens?.refusal ?? said, remedy },

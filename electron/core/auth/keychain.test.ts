@@ -4,14 +4,13 @@ import { z } from 'zod';
 import { test } from '#fixtures/test.ts';
 import { digestOf } from '../system/files.ts';
 import { Keychain } from './keychain.ts';
+import { audienceOf } from './source-secrets.ts';
 
 const drawerOf = (home, owner = 'home/lab') =>
   new Keychain({
     home,
     withoutKeyring: 'refuse',
-    onChange() {
-      return;
-    },
+    onChange: () => undefined,
   }).drawer(owner);
 const entriesOf = (home) => keytar.findCredentials(`Tributary ${digestOf(home).slice(0, 12)} home/lab`);
 
@@ -42,4 +41,9 @@ test('a drawer is copied and emptied, long values included', async ({ world }) =
   await drawer.empty();
   expect(await entriesOf(world.home)).toEqual([]);
   expect(await heir.get('long', z.string())).toHaveLength(9000);
+});
+
+test('a secret is bound to the host that a URL really has', () => {
+  expect(audienceOf({ url: 'https://me:${secret:P}@Good.test/mcp' })).toBe('https://good.test');
+  expect(audienceOf({ url: 'https://other.test\\@good.test/' })).toBe('https://other.test');
 });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { Failure, messageOf } from '#shared/failure.ts';
+import { Failure, messageOf, problemIn } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import { digestOf } from '../system/files.ts';
 
@@ -56,15 +56,14 @@ export class Keychain {
     this.#memory.set(owner, memory);
 
     const get = async (name: string) =>
-      memory.get(name) ?? (await use((keytar) => read(keytar, service, name)).catch(() => undefined));
+      memory.get(name) ?? (await use((keytar) => read(keytar, service, name)).catch(orIfAbsent(undefined)));
     const names = async () => {
-      const stored = await use((keytar) => keytar.findCredentials(service)).catch(() => []);
+      const stored = await use((keytar) => keytar.findCredentials(service)).catch(orIfAbsent([]));
       return new Set([...memory.keys(), ...stored.map(({ account }) => account)]);
     };
     const remove = async (name: string) => {
       if (memory.delete(name)) this.#options.onChange();
-      // Where nothing can be read, nothing was stored. An entry that is there must really go.
-      const stored = await use((keytar) => keytar.getPassword(service, name)).catch(() => null);
+      const stored = await use((keytar) => keytar.getPassword(service, name)).catch(orIfAbsent(null));
       if (stored !== null) await use((keytar) => write(keytar, service, name, undefined));
     };
 
@@ -80,7 +79,7 @@ export class Keychain {
           const { code, detail } = (error as Failure).problem;
           this.#problem = {
             code,
-            message: 'No keyring is available, so secrets last only until you quit.',
+            message: `${code === 'no_keyring' ? 'No keyring is available' : 'The keychain could not be used'}, so secrets last only until you quit.`,
             detail,
           };
           memory.set(name, value);
@@ -107,14 +106,35 @@ async function use<Value>(work: (keytar: Keytar) => Promise<Value>): Promise<Val
   try {
     return await work((await import('keytar')).default);
   } catch (cause) {
-    const hint =
-      process.platform === 'linux' ? 'Install and unlock one, such as GNOME Keyring or KWallet. ' : '';
-    const detail = `${hint}The system said: ${messageOf(cause)}`;
+    const said = `The system said: ${messageOf(cause)}`;
+    // macOS and Windows always have one. On Linux, one that is there but refuses says so in these words.
+    if (
+      process.platform !== 'linux' ||
+      /locked|dismissed|cancell?ed|timeout|timed out/i.test(messageOf(cause))
+    ) {
+      throw new Failure(
+        {
+          code: 'keychain_error',
+          message: 'The keychain could not be used. Unlock it, and try again.',
+          detail: said,
+        },
+        { cause },
+      );
+    }
+    const detail = `Install and unlock one, such as GNOME Keyring or KWallet. ${said}`;
     throw new Failure(
       { code: 'no_keyring', message: 'No keyring is available to hold secrets.', detail },
       { cause },
     );
   }
+}
+
+/** Where there is no keyring, nothing was stored. One that cannot be read may hold anything. */
+function orIfAbsent<Value>(value: Value) {
+  return (error: unknown): Value => {
+    if (problemIn(error)?.code !== 'no_keyring') throw error;
+    return value;
+  };
 }
 
 async function readEntry(keytar: Keytar, service: string, name: string) {

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import keytar from 'keytar';
 import { expect, vi } from 'vitest';
+import { redirectUrl } from '#shared/url.ts';
 import { loginByCli, runCli } from '#fixtures/cli.ts';
 import { openHost } from '#fixtures/host.ts';
 import { protectedLab } from '#fixtures/oauth.ts';
@@ -59,6 +61,7 @@ test('four processes at once cause one refresh', async ({ world }) => {
 test.for([
   ['a dropped connection', (response) => response.destroy()],
   ['a 503', (response) => sendJson(response, 503, { error: 'invalid_grant' })],
+  ["a proxy's error page", (response) => response.writeHead(400).end('<html>')],
   ['a rate limit', (response) => sendJson(response, 429, { error: 'slow_down' })],
   ['a captive portal', (response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<html>')],
 ])('%s during a refresh keeps the tokens, and the source recovers by itself', async ([, fail], { world }) => {
@@ -134,4 +137,45 @@ test('tokens of any length survive, and none reaches a file or the output', asyn
   expect(
     starts.filter((start) => runs.some(({ stdout, stderr }) => (stdout + stderr).includes(start))),
   ).toEqual([]);
+});
+
+test('a window that needs auth notices a sign-in made by a command', async ({ world }) => {
+  world.sources({ lab: { url: (await protectedLab(world)).lab.url } });
+  const host = openHost(world);
+  expect(await host.settled('lab')).toMatchObject({ status: 'needs_auth' });
+  await loginByCli(world, 'lab');
+  host.sources.recheck();
+  await expect.poll(() => host.status('lab')).toBe('connected');
+});
+
+test('a keychain that is locked is not taken for an empty one', async ({ world }) => {
+  const { host } = await signedIn(world);
+  const locked = vi
+    .spyOn(keytar, 'getPassword')
+    .mockRejectedValue(new Error('Cannot get secret of a locked object'));
+  world.defer(() => locked.mockRestore());
+  await expect(host.sources.signOut(host.sources.find('lab'))).rejects.toThrow('Unlock it');
+  host.sources.find('lab').restart();
+  expect(await host.settled('lab')).toMatchObject({
+    status: 'unreachable',
+    problem: { code: 'keychain_error' },
+  });
+  locked.mockRestore();
+  host.sources.recheck();
+  await expect.poll(() => host.status('lab')).toBe('connected');
+});
+
+test('a mistyped client secret in a form does not end the real sign-in', async ({ world }) => {
+  const redirect_port = await world.freePort();
+  const client = { client_id: 'mine', client_secret: 'right-secret' };
+  const { lab, provider } = await protectedLab(world, {
+    clients: [{ ...client, redirect_uris: [redirectUrl(redirect_port)] }],
+  });
+  world.sources({ lab: { url: lab.url, oauth: { ...client, redirect_port } } });
+  const host = openHost(world, { lifetime: 'command' });
+  await host.signIn('lab');
+  provider.access.clear();
+  const opened = host.editor.draft('lab');
+  await host.editor.test({ draft: { ...opened, clientSecret: 'typo' }, editing: { slug: 'lab', opened } });
+  expect(await host.use('lab', 'read')).toBe('read got {}');
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Definition, transportOf } from '#shared/definition.ts';
+import { type Definition, kindOf } from '#shared/definition.ts';
 import { Failure } from '#shared/failure.ts';
 import type { Drawer } from './keychain.ts';
 
@@ -41,8 +41,9 @@ export function deleteSecret(drawer: Drawer, name: string): Promise<void> {
 
 /** The origin as written, before variables are filled in, since a URL may itself hold a secret. */
 export function audienceOf(definition: Definition): string {
-  if (transportOf(definition) === 'stdio') return 'a local command';
-  const url = definition.url?.trim() ?? '';
-  const [, scheme, host] = /^(https?:\/\/)(?:[^/?#]*@)?([^/?#]+)/i.exec(url) ?? [];
+  const url = (definition.api ?? definition.url)?.trim();
+  if (url === undefined || kindOf(definition) === 'stdio') return 'a local command';
+  // A backslash ends the host just as a slash does.
+  const [, scheme, host] = /^(https?:\/\/)(?:[^/\\?#]*@)?([^/\\?#]+)/i.exec(url) ?? [];
   return scheme && host ? (scheme + host).toLowerCase() : url;
 }

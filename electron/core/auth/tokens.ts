@@ -38,7 +38,10 @@ export class Tokens {
     if (!this.#cached || Date.now() - this.#cached.at > REREAD_MS) {
       this.#cached = { session: readSession(this.#context, this.#target.url), at: Date.now() };
     }
-    const session = await this.#cached.session;
+    const session = await this.#cached.session.catch((error: unknown) => {
+      this.#cached = undefined;
+      throw error;
+    });
     if (!session?.refreshToken || !expiresSoon(session)) return session?.accessToken;
     try {
       return await this.replace(session.accessToken);
@@ -98,6 +101,8 @@ export class Tokens {
         throw new Failure({ code: 'refresh_failed', message, detail, remedy: 'retry' });
       }
       this.refusal = detail;
+      // A client secret that has never worked, perhaps mistyped in a form, says nothing about the sign-in.
+      if (client.client_secret !== session.client.client_secret) return undefined;
       await drawer.delete(SESSION);
       if (error.code === 'invalid_client') await drawer.delete(REGISTRATION);
       return undefined;
@@ -117,8 +122,9 @@ function expiresSoon({ issuedAt, expiresAt }: Session): boolean {
 
 /** Only the provider's own no ends a sign-in. An outage, a rate limit or a captive portal does not. */
 function isRefusal(error: unknown, status: number): error is OAuthError {
-  if (!(error instanceof OAuthError) || error.code === 'temporarily_unavailable') return false;
-  if (status === 400 || status === 401) return true;
-  // Some providers send their refusal with 200 or 403. The SDK reports a body that it cannot read as this code.
-  return (status === 200 || status === 403) && error.code !== 'server_error';
+  // The SDK reports a body that it cannot read, such as a proxy's page, as a server error.
+  if (!(error instanceof OAuthError) || ['temporarily_unavailable', 'server_error'].includes(error.code))
+    return false;
+  // Some providers send their refusal with 200 or 403.
+  return [200, 400, 401, 403].includes(status);
 }

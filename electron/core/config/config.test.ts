@@ -81,6 +81,15 @@ describe('a file', () => {
     );
   });
 
+  test('with defaults nested without end has one bad entry', ({ world }) => {
+    world.sources({ deep: { command: 'x', args: ['${A:-'.repeat(4000) + '}'.repeat(4000)] }, notes: NOTES });
+    expect(openHost(world, { lifetime: 'command' }).workspace().sources).toMatchObject([
+      { problem: { message: expect.stringContaining('limit of 100') } },
+      { slug: 'notes' },
+      {},
+    ]);
+  });
+
   test('may call a source "servers" or "constructor"', ({ world }) => {
     world.write(
       '.tributary/mcp.json',
@@ -185,8 +194,8 @@ describe('a project', () => {
     write(['2']);
     expect(changes()).toContainEqual({
       slug: 'a',
-      before: expect.stringContaining('args: ["1"]'),
-      after: expect.stringContaining('args: ["2"]'),
+      kind: 'changed',
+      diff: [' // .mcp.json', ' command: "a"', '-args: ["1"]', '+args: ["2"]'],
     });
     expect(host.status('a')).toBe('untrusted');
     await host.editor.setEnabled('a', true);
@@ -213,6 +222,20 @@ describe('a project', () => {
     expect(() => config.trust(digest)).toThrow('has just changed');
     config.trust();
     expect(world.filesHolding(['other-key'])).toEqual([`${projectOf(world)}/.mcp.json`]);
+  });
+
+  test('is shown with only its keys hidden, and a changed key is a difference', ({ world }) => {
+    const write = (API_KEY) =>
+      world.write('project/.mcp.json', { a: { command: 'sh', env: { API_KEY, TOKEN: 'echo hello' } } });
+    write('first-key');
+    const config = read(world, projectOf(world));
+    expect(config.current.project.changes[0].diff).toContain('+env.TOKEN: "echo hello"');
+    config.trust();
+    write('other-key');
+    config.reload();
+    expect(config.current.project.changes[0].diff.filter((line) => !line.startsWith(' '))).toEqual(
+      ['-', '\\+'].map((sign) => expect.stringMatching(`^${sign}env.API_KEY: "<a key in the file, hidden`)),
+    );
   });
 
   test("that is the user's home folder does not take over their settings", ({ world }) => {

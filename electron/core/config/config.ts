@@ -137,7 +137,7 @@ export class Config {
     this.#seals = root === undefined ? new Map() : sealsOf(entries, root);
     const changes = root === undefined ? [] : changesBetween(readSeals(this.home, root), this.#seals);
     const trust = new Map<string, Trust>(
-      changes.map(({ slug, before }) => [slug, before ? 'changed' : 'new']),
+      changes.map(({ slug, kind }) => [slug, kind === 'new' ? 'new' : 'changed']),
     );
     const merged = mergeEntries(entries, (slug) => trust.get(slug) ?? 'trusted');
 

@@ -1,6 +1,7 @@
 // Other clients spell the same definition in many ways. This reads them all, wherever they turn up.
 import { type Definition, definitionSchema } from '#shared/definition.ts';
-import { compact, isArray, isObject, type JsonObject, mapValues } from '#shared/json.ts';
+import { compact, isArray, isObject, type JsonObject, mapStrings, mapValues } from '#shared/json.ts';
+import { MAX_DEPTH } from './jsonc.ts';
 
 /** The keys that can hold each field. The first is ours. */
 export const SPELLINGS: Partial<Record<string, readonly string[]>> = {
@@ -16,27 +17,49 @@ export const SPELLINGS: Partial<Record<string, readonly string[]>> = {
   redirect_port: ['redirect_port', 'callbackPort'],
 };
 
+/** Other clients' keys that add to one of our fields, in a shape of their own. */
+export const FEEDERS: Partial<Record<string, readonly string[]>> = {
+  headers: ['bearer_token_env_var', 'bearerTokenEnv', 'bearerToken', 'env_http_headers'],
+  oauth: ['auth', 'scopes', 'oauthScope', 'oauthClientId', 'oauthClientSecret'],
+  startup_timeout_ms: ['startup_timeout_sec'],
+};
+
 const TRANSPORTS = new Map([
   ['streamablehttp', 'http'],
   ['local', 'stdio'],
   ['remote', undefined],
 ]);
 
-export type ReadEntry = { readonly definition: Definition } | { readonly fault: string };
+const LOCATORS = ['command', 'url', 'folder', 'api'] as const;
+
+export const NO_LOCATOR = 'it has no "command", "url", "folder" or "api"';
+
+export type ReadEntry =
+  | { readonly definition: Definition }
+  | {
+      readonly fault: string;
+      /** Enough to say what kind of source it is, and whether it is on. */ readonly usable?: Definition;
+    };
 
 /** Whether an entry says where a server is, and does not merely override another entry's fields. */
 export function locatesServer(entry: unknown): boolean {
   return (
     isObject(entry) &&
-    ['url', 'command'].some((field) => pick(entry, field) !== undefined && !isObject(pick(entry, field)))
+    LOCATORS.some((field) => pick(entry, field) !== undefined && !isObject(pick(entry, field)))
   );
 }
 
 export function readEntry(entry: unknown): ReadEntry {
   if (!isObject(entry)) return { fault: 'it must be an object with a "command" or a "url"' };
+  if (nestsTooDeep(entry))
+    return { fault: `its variables' defaults are nested past the limit of ${MAX_DEPTH} levels` };
   const parsed = definitionSchema.safeParse(respell(entry));
   if (!parsed.success) {
+    const sound = Object.entries(respell(entry)).filter(
+      ([field]) => !parsed.error.issues.some(({ path }) => path[0] === field),
+    );
     return {
+      usable: definitionSchema.parse(Object.fromEntries(sound)),
       fault: parsed.error.issues.map(({ path, message }) => `"${path.join('.')}" ${message}`).join(', and '),
     };
   }
@@ -44,10 +67,28 @@ export function readEntry(entry: unknown): ReadEntry {
   return fault ? { fault } : { definition: parsed.data };
 }
 
-export function contradiction({ transport, command, url }: Definition): string | undefined {
+export function contradiction(definition: Definition): string | undefined {
+  const { transport, command, url } = definition;
+  const given = LOCATORS.filter((field) => definition[field] !== undefined);
+  const builtIn = given.find((field) => field === 'folder' || field === 'api');
+  if (builtIn && given.length > 1) return `it has both "${given.join('" and "')}"`;
+  if (builtIn) return definition[builtIn]?.trim() ? undefined : `its "${builtIn}" is empty`;
   if (transport === 'stdio') return command?.trim() ? undefined : 'the transport stdio needs a "command"';
   if (transport) return url?.trim() ? undefined : `the transport ${transport} needs a "url"`;
   return (command ?? url)?.trim() ? undefined : `its "${command === undefined ? 'url' : 'command'}" is empty`;
+}
+
+function nestsTooDeep(entry: JsonObject): boolean {
+  let deepest = 0;
+  mapStrings(entry, (text) => {
+    let depth = 0;
+    for (const [brace] of text.includes('${') ? text.matchAll(/[{}]/g) : []) {
+      depth = Math.max(0, depth + (brace === '{' ? 1 : -1));
+      deepest = Math.max(deepest, depth);
+    }
+    return text;
+  });
+  return deepest > MAX_DEPTH;
 }
 
 function pick(entry: JsonObject, field: string): unknown {
@@ -61,7 +102,10 @@ function respell(entry: JsonObject): JsonObject {
   const seconds = entry.startup_timeout_sec;
   return compact({
     ...fields,
-    transport: respellTransport(fields.transport ?? (entry.httpUrl == null ? undefined : 'http')),
+    transport:
+      (fields.folder ?? fields.api) === undefined
+        ? respellTransport(fields.transport ?? (entry.httpUrl == null ? undefined : 'http'))
+        : undefined,
     command,
     args: leadingArgs.length > 0 && isArray(args) ? [...leadingArgs, ...args] : fields.args,
     env: isObject(fields.env) ? compact(fields.env) : fields.env,

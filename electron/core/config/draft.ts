@@ -2,21 +2,23 @@
 import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { BLANK_DRAFT } from '#shared/blank-draft.ts';
-import { authorizationHeader, type Definition, definitionSchema, transportOf } from '#shared/definition.ts';
-import { Failure } from '#shared/failure.ts';
+import { authorizationHeader, type Definition, definitionSchema, kindOf } from '#shared/definition.ts';
 import { compact } from '#shared/json.ts';
 import type { Row, SourceDraft } from '#shared/source-draft.ts';
 import { joinCommand } from '#shared/text.ts';
-import { isWebUrl } from '#shared/url.ts';
-import { isSensitive, looksSecret, type Marked } from './secrets.ts';
+import {
+  credentialHeader,
+  credentialPlace,
+  isSensitive,
+  looksSecret,
+  type Marked,
+  splitScheme,
+} from './secrets.ts';
 import { splitWords } from './variables.ts';
 
-const MAX_NAME_LENGTH = 100;
-
 export function draftOf(name: string, definition: Definition): SourceDraft {
-  const { headers = {}, oauth, command, args = [] } = definition;
-  const header = authorizationHeader(definition) ?? '';
-  const token = /^Bearer +(.+)$/i.exec(headers[header] ?? '')?.[1];
+  const { oauth, command, args = [] } = definition;
+  const { header, ...credential } = credentialOf(definition);
   const rows = (entries: [string, string][]) =>
     entries.map(([key, value]) => ({
       name: key,
@@ -26,13 +28,15 @@ export function draftOf(name: string, definition: Definition): SourceDraft {
 
   return {
     ...BLANK_DRAFT,
+    ...credential,
     name,
     description: definition.description ?? '',
-    transport: transportOf(definition),
-    url: definition.url ?? '',
-    headers: rows(Object.entries(headers).filter(([key]) => token === undefined || key !== header)),
-    auth: token === undefined ? (oauth ? 'oauth' : 'none') : 'bearer',
-    token: token ?? '',
+    kind: kindOf(definition),
+    url: definition.api ?? definition.url ?? '',
+    openapi: definition.openapi ?? '',
+    folder: definition.folder ?? '',
+    writable: definition.writable ?? false,
+    headers: rows(Object.entries(definition.headers ?? {}).filter(([key]) => key !== header)),
     clientId: oauth?.client_id ?? '',
     clientSecret: oauth?.client_secret ?? '',
     clientMetadataUrl: oauth?.client_metadata_url ?? '',
@@ -49,8 +53,7 @@ export function draftOf(name: string, definition: Definition): SourceDraft {
 /** The definition that a form describes, with typed secrets still in it. `header` is the file's spelling. */
 export function definitionOf(draft: SourceDraft, header = 'Authorization'): Definition {
   return compact({
-    transport: draft.transport,
-    ...(draft.transport === 'stdio' ? localFields(draft) : remoteFields(draft, header)),
+    ...fieldsOf(draft, header),
     description: filled(draft.description),
     startup_timeout_ms: definitionSchema.shape.startup_timeout_ms.safeParse(filled(draft.startupTimeoutMs))
       .data,
@@ -59,65 +62,76 @@ export function definitionOf(draft: SourceDraft, header = 'Authorization'): Defi
 
 export function markedSecrets(draft: SourceDraft, header = 'Authorization'): Marked {
   const names = (rows: readonly Row[]) => rows.filter(({ secret }) => secret).map(({ name }) => name.trim());
+  const { headers = {}, query = {} } = credentialFields(draft, header);
   return {
     env: names(draft.env),
-    headers: [...names(draft.headers), ...(draft.auth === 'bearer' ? [header] : [])],
+    headers: [...names(draft.headers), ...Object.keys(headers)],
+    query: Object.keys(query),
   };
 }
 
-/** Throws a failure that names the first wrong field. */
-export function checkDraft(draft: SourceDraft): void {
-  const check = (field: keyof SourceDraft, fine: unknown, message: string) => {
-    if (!fine) throw new Failure({ code: 'invalid_field', message, field });
-  };
-  const checkRows = (field: 'env' | 'headers', legal: RegExp, noun: string) => {
-    const names = usedRows(draft[field]).map(([name]) => name);
-    for (const [index, name] of names.entries()) {
-      check(field, name, `Each ${noun} needs a name.`);
-      check(field, legal.test(name), `"${name}" cannot be the name of a ${noun}.`);
-      check(field, names.indexOf(name) === index, `"${name}" is there twice.`);
-    }
-  };
-  const isUrl = (text: string) => text.includes('${') || isWebUrl(URL.parse(text));
+/** How the definition authenticates, and the header, if any, that the form shows as that instead of as a row. */
+function credentialOf(
+  definition: Definition,
+): Pick<SourceDraft, 'auth' | 'token' | 'keyName'> & { header?: string } {
+  const header = credentialHeader(definition) ?? '';
+  const value = definition.headers?.[header] ?? '';
+  const [scheme, token] = header === authorizationHeader(definition) ? splitScheme(value) : ['', value];
+  const place = credentialPlace(definition);
 
-  check('name', filled(draft.name), 'Enter a name.');
-  check(
-    'name',
-    draft.name.length <= MAX_NAME_LENGTH,
-    `A name can have at most ${MAX_NAME_LENGTH} characters.`,
-  );
-  if (draft.transport === 'stdio') {
-    check('command', splitWords(draft.command)[0], 'Enter the command that starts the server.');
-    check(
-      'command',
-      splitWords(`${draft.command} .`).at(-1) === '.',
-      'A quote in the command is never closed.',
-    );
-    checkRows('env', /^[^=\s]+$/, 'variable');
-  } else {
-    check('url', isUrl(draft.url.trim()), 'Enter a URL that starts with https:// or http://.');
-    checkRows('headers', /^[\w!#$%&'*+.^`|~-]+$/, 'header');
+  if (/^bearer/i.test(scheme)) return { auth: 'bearer', token, keyName: '', header };
+  if (definition.api !== undefined) {
+    if (/^basic/i.test(scheme)) return { auth: 'basic', token, keyName: '', header };
+    if (header) return { auth: 'header', token: value, keyName: header, header };
+    if (place) return { auth: 'query', token: place.value, keyName: place.name };
   }
-  if (draft.transport !== 'stdio' && draft.auth === 'bearer') {
-    check('token', bareToken(draft.token), 'Enter the token.');
-    check(
-      'token',
-      /^[ -~]*$/.test(draft.token.trim()),
-      'The token holds a character that a header cannot carry.',
-    );
+  return { auth: definition.oauth ? 'oauth' : 'none', token: '', keyName: '' };
+}
+
+function credentialFields(
+  { auth, token, keyName }: SourceDraft,
+  header: string,
+): Pick<Definition, 'headers' | 'query'> {
+  const name = keyName.trim();
+  switch (auth) {
+    case 'bearer':
+      return { headers: { [header]: `Bearer ${bareToken(token)}` } };
+    case 'basic':
+      // The keychain holds the pair as it is sent, so a stored one has no separate user name.
+      return {
+        headers: { [header]: `Basic ${name ? Buffer.from(`${name}:${token}`).toString('base64') : token}` },
+      };
+    case 'header':
+      return { headers: { [name]: token.trim() } };
+    case 'query':
+      return { query: { [name]: token.trim() } };
+    case 'none':
+    case 'oauth':
+      return {};
   }
-  if (draft.transport !== 'stdio' && draft.auth === 'oauth') {
-    const metadataUrl = filled(draft.clientMetadataUrl);
-    check('clientId', filled(draft.clientId) ?? !filled(draft.clientSecret), 'A secret needs its client id.');
-    check(
-      'clientMetadataUrl',
-      !metadataUrl || /^(https:\/\/[^/]+\/.|\$\{)/.test(metadataUrl),
-      'Enter an https URL with a path.',
-    );
-    check('redirectPort', !filled(draft.redirectPort) || portOf(draft), 'Enter a port from 1 to 65535.');
-  }
-  const timeout = definitionSchema.shape.startup_timeout_ms.safeParse(filled(draft.startupTimeoutMs));
-  check('startupTimeoutMs', timeout.success, 'Enter a whole number of milliseconds.');
+}
+
+function fieldsOf(draft: SourceDraft, header: string): Definition {
+  const { kind } = draft;
+  if (kind === 'stdio') return { transport: kind, ...localFields(draft) };
+  if (kind === 'folder') return { folder: draft.folder.trim(), writable: draft.writable || undefined };
+
+  const { query, ...credential } = credentialFields(draft, header);
+  const headers = mapOf([...usedRows(draft.headers), ...Object.entries(credential.headers ?? {})]);
+  if (kind === 'api') return { api: draft.url.trim(), openapi: filled(draft.openapi), headers, query };
+  const oauth = compact({
+    client_id: filled(draft.clientId),
+    client_secret: filled(draft.clientSecret),
+    scope: filled(draft.scope),
+    redirect_port: portOf(draft),
+    client_metadata_url: filled(draft.clientMetadataUrl),
+  });
+  return {
+    transport: kind,
+    url: draft.url.trim(),
+    headers,
+    oauth: draft.auth === 'oauth' ? oauth : undefined,
+  };
 }
 
 /** People paste a token with its scheme as often as without. */
@@ -158,28 +172,11 @@ function localFields(draft: SourceDraft): Definition {
   };
 }
 
-function remoteFields(draft: SourceDraft, header: string): Definition {
-  const bearer: [string, string][] =
-    draft.auth === 'bearer' ? [[header, `Bearer ${bareToken(draft.token)}`]] : [];
-  const oauth = compact({
-    client_id: filled(draft.clientId),
-    client_secret: filled(draft.clientSecret),
-    scope: filled(draft.scope),
-    redirect_port: portOf(draft),
-    client_metadata_url: filled(draft.clientMetadataUrl),
-  });
-  return {
-    url: draft.url.trim(),
-    headers: mapOf([...usedRows(draft.headers), ...bearer]),
-    oauth: draft.auth === 'oauth' ? oauth : undefined,
-  };
-}
-
-function portOf({ redirectPort }: SourceDraft): number | undefined {
+export function portOf({ redirectPort }: SourceDraft): number | undefined {
   return definitionSchema.shape.oauth.safeParse({ redirect_port: filled(redirectPort) }).data?.redirect_port;
 }
 
-function usedRows(rows: readonly Row[]): [string, string][] {
+export function usedRows(rows: readonly Row[]): [string, string][] {
   return rows
     .filter(({ name, value }) => name.trim() !== '' || value !== '')
     .map(({ name, value }) => [name.trim(), looksSecret(name) ? value.trim() : value]);
@@ -189,6 +186,6 @@ function mapOf(entries: readonly [string, string][]): Record<string, string> | u
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-function filled(text: string): string | undefined {
+export function filled(text: string): string | undefined {
   return text.trim() || undefined;
 }

@@ -5,7 +5,7 @@ import type { ModelSettings } from '#shared/settings.ts';
 import { RESERVED_SLUG, slugOf } from '#shared/slug.ts';
 import { readText, withLock, writeText } from '../system/files.ts';
 import type { Config } from './config.ts';
-import { SPELLINGS } from './dialect.ts';
+import { FEEDERS, SPELLINGS } from './dialect.ts';
 import { parseDocument } from './jsonc.ts';
 import { type Path, renameKey, setValue } from './jsonc-edit.ts';
 import { type Entry, parseLayer, settingsFile, sourcesFile } from './layer.ts';
@@ -157,6 +157,13 @@ function writeField(
     return 'enabled' in raw ? setValue(edited, [...path, 'enabled'], after !== false) : edited;
   }
   const key = keyFor(field, raw);
+  const feeders = FEEDERS[field]?.filter((feeder) => feeder in raw) ?? [];
+  // What those keys said is in `after` if it is still wanted. Left in place, they would bring the rest back.
+  if (feeders.length > 0)
+    return feeders.reduce(
+      (edited, feeder) => setValue(edited, [...path, feeder], undefined),
+      setValue(text, [...path, key], after),
+    );
   const nested = raw[key];
   if (!isObject(nested) || !isObject(after ?? {})) return setValue(text, [...path, key], after);
 

@@ -19,10 +19,13 @@ export function setValue(text: string, path: Path, value: unknown): string {
       object = property.value;
     } else if (value === undefined) {
       // A name can stand twice, and the earlier one must not come back to life.
-      return property && rest.length === 0 ? setValue(remove(text, object, property), path, value) : text;
+      return property && rest.length === 0
+        ? setValue(remove(text, object, property.node), path, value)
+        : text;
     } else {
       const nested = rest.reduceRight<unknown>((inner, key) => ({ [key]: inner }), value);
-      if (!property) return insert(text, object, name, nested);
+      if (!property)
+        return insert(text, object, (indent) => `${JSON.stringify(name)}: ${format(text, nested, indent)}`);
       return replace(text, property.value, format(text, nested, indentAt(text, property.node.offset)));
     }
   }
@@ -39,14 +42,34 @@ export function renameKey(text: string, path: Path, name: string): string {
   return property ? replace(text, property.key, JSON.stringify(name)) : text;
 }
 
+/** Adds to a list at the top of a document, which is made if it is missing. */
+export function appendItem(text: string, name: string, item: string): string {
+  const list = listNamed(text, name);
+  return list?.children?.length
+    ? insert(text, list, () => JSON.stringify(item))
+    : setValue(text, [name], [item]);
+}
+
+export function removeItems(text: string, name: string, unwanted: (index: number) => boolean): string {
+  return (listNamed(text, name)?.children ?? []).reduceRight((edited, _item, index) => {
+    const list = unwanted(index) ? listNamed(edited, name) : undefined;
+    const item = list?.children?.[index];
+    return list && item ? remove(edited, list, item) : edited;
+  }, text);
+}
+
+function listNamed(text: string, name: string): Node | undefined {
+  return propertiesOf(parseDocument(text, 'The file')).findLast((property) => property.name === name)?.value;
+}
+
 function startDocument(comments: string): string {
   const eol = lineEnding(comments);
   return `${comments}${/(^|\n)$/.test(comments) ? '' : eol}{}${eol}`;
 }
 
-function insert(text: string, object: Node, name: string, value: unknown): string {
+function insert(text: string, object: Node, write: (indent: string) => string): string {
   const eol = lineEnding(text);
-  const last = propertiesOf(object).at(-1)?.node;
+  const last = object.children?.at(-1);
   const close = end(object) - 1;
   const at = text.slice(0, close).trimEnd().length;
   const closesOnOwnLine = /[\r\n]/.test(text.slice(at, close));
@@ -55,7 +78,7 @@ function insert(text: string, object: Node, name: string, value: unknown): strin
   const outer = indentAt(text, object.offset);
   const inner =
     last && startsLine(text, last.offset) ? indentAt(text, last.offset) : outer + indentUnit(text);
-  const property = `${JSON.stringify(name)}: ${format(text, value, inner)}${hasTrailingComma ? ',' : ''}`;
+  const property = write(inner) + (hasTrailingComma ? ',' : '');
   const added =
     last && !closesOnOwnLine
       ? splice(text, at, at, ` ${property}`)
@@ -68,8 +91,8 @@ function insert(text: string, object: Node, name: string, value: unknown): strin
   return last && !hasTrailingComma ? splice(added, end(last), end(last), ',') : added;
 }
 
-function remove(text: string, object: Node, { node }: Property): string {
-  const siblings = propertiesOf(object).map((property) => property.node);
+function remove(text: string, object: Node, node: Node): string {
+  const siblings = object.children ?? [];
   const previous = siblings[siblings.indexOf(node) - 1];
   const ownComma = commaAfter(text, node);
   const previousComma = previous && commaAfter(text, previous);

@@ -27,7 +27,7 @@ export type Entry = ReadEntry & {
   readonly place: Place;
   readonly path: Path;
   readonly raw: unknown;
-  /** It has a command or a URL, and so replaces lower entries instead of overriding their fields. */
+  /** It says where its source is, and so replaces lower entries instead of overriding their fields. */
   readonly defines: boolean;
 };
 

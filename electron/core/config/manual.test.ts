@@ -6,6 +6,7 @@ import { expect } from 'vitest';
 import { definitionSchema } from '#shared/definition.ts';
 import { test } from '#fixtures/test.ts';
 import { repo } from '#fixtures/world.ts';
+import { parseRules } from '../permissions/rules.ts';
 import { Config } from './config.ts';
 import { jsonSchemas } from './json-schema.ts';
 
@@ -30,7 +31,16 @@ test('every example in the manual is checked', () => {
   expect(examples.filter(({ page }) => page === 'configuration.md').length).toBeGreaterThan(2);
 });
 
-test.for(examples)(
+test('the example of permissions.json loads', () => {
+  const [{ text }] = examples.filter(({ name }) => name === 'permissions');
+  const rules = parseRules(text, 'permissions.json', 'linear');
+  expect([
+    rules.find('allowedMcpPatterns', 'get_issue').comment,
+    rules.find('blockedTools', 'delete_x').pattern,
+  ]).toEqual(['Only reads', 'delete_*']);
+});
+
+test.for(examples.filter(({ name }) => name !== 'permissions'))(
   'the example of $name in $page loads cleanly, and fits the JSON Schema',
   ({ name, text }, { world }) => {
     world.sources({ tracker: { url: 'https://tracker.example.com/mcp' } });

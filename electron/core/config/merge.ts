@@ -1,7 +1,7 @@
-import type { Definition } from '#shared/definition.ts';
+import { type Definition, type Kind, kindOf } from '#shared/definition.ts';
 import type { Problem } from '#shared/problem.ts';
 import { RESERVED_SLUG } from '#shared/slug.ts';
-import { contradiction } from './dialect.ts';
+import { contradiction, NO_LOCATOR } from './dialect.ts';
 import type { Entry, Scope } from './layer.ts';
 
 /** A source, as the files together define it. */
@@ -18,6 +18,29 @@ export interface Configured {
   readonly trusted: boolean;
   /** Why the definition cannot be used. */
   readonly problem?: Problem;
+}
+
+/** A source of the files, or the one that is always there. */
+export type SourceSpec = Omit<Configured, 'origin'> & { readonly origin?: Entry };
+
+export const DOCS: SourceSpec = {
+  id: `built-in/${RESERVED_SLUG}`,
+  slug: RESERVED_SLUG,
+  name: 'Tributary docs',
+  scope: { kind: 'home' },
+  definition: { description: "This app's own manual." },
+  overrides: [],
+  replaces: [],
+  trusted: true,
+};
+
+export function kindOfSource({ id, definition }: Pick<SourceSpec, 'id' | 'definition'>): Kind {
+  return id === DOCS.id ? 'docs' : kindOf(definition);
+}
+
+/** The tools of the docs and of a folder are Tributary's own, and change only with it. */
+export function isPinned(source: SourceSpec): boolean {
+  return !['docs', 'folder'].includes(kindOfSource(source));
 }
 
 /** `changed`: the user once agreed to the project's entries for this slug, but not to these. */
@@ -46,7 +69,7 @@ export function mergeEntries(entries: readonly Entry[], trustOf: (slug: string) 
     } else if (origin) {
       const overrides = stack.slice(at + 1);
       const definition = [origin, ...overrides].reduce<Definition>(
-        (merged, entry) => ({ ...merged, ...('definition' in entry && entry.definition) }),
+        (merged, entry) => ({ ...merged, ...('definition' in entry ? entry.definition : entry.usable) }),
         {},
       );
       sources.push({
@@ -62,7 +85,7 @@ export function mergeEntries(entries: readonly Entry[], trustOf: (slug: string) 
         problem: problemOf(origin, overrides, definition),
       });
     } else {
-      const stray = 'it has no "command" or "url", and no other file defines it';
+      const stray = `${NO_LOCATOR}, and no other file defines it`;
       warnings.push(...stack.map((entry) => complaint(entry, 'fault' in entry ? entry.fault : stray)));
     }
   }

@@ -43,6 +43,10 @@ test.for([
     { args: ['--header', 'Authorization: Bearer abc'] },
     { args: ['--header', 'Authorization: Bearer ${secret:TOKEN}'] },
   ],
+  [
+    { args: ['--config', '{"apiKey":"abc","team":"a"}'] },
+    { args: ['--config', '{"apiKey":"${secret:APIKEY}","team":"a"}'] },
+  ],
   [{ command: 'server --verbose --token abc' }, { command: 'server --verbose --token ${secret:TOKEN}' }],
   [
     { headers: { Authorization: 'Bearer one', Other: '${secret:TOKEN}' } },

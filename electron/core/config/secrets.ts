@@ -32,6 +32,21 @@ export function credentialHeader(definition: Definition): string | undefined {
   return authorizationHeader(definition) ?? Object.keys(definition.headers ?? {}).find(looksSecret);
 }
 
+/** Where a source's own credential stands, if a single value can replace it: not so with basic auth. */
+export function credentialPlace(definition: Definition) {
+  const header = credentialHeader(definition);
+  const inHeader = definition.headers?.[header ?? ''];
+  if (header && inHeader !== undefined)
+    return /^Basic /i.test(inHeader)
+      ? undefined
+      : ({ field: 'headers', name: header, value: inHeader } as const);
+  const [name, value] =
+    Object.entries(definition.query ?? {}).find(
+      ([key, text]) => looksSecret(key) || text.includes('${secret:'),
+    ) ?? [];
+  return name && value ? ({ field: 'query', name, value } as const) : undefined;
+}
+
 /** A header's value as its scheme, such as `Bearer `, and the rest. */
 export function splitScheme(value: string): [scheme: string, credential: string] {
   const scheme = SCHEME.exec(value)?.[0] ?? '';
@@ -62,6 +77,7 @@ export interface Separated {
 export interface Marked {
   readonly env?: readonly string[];
   readonly headers?: readonly string[];
+  readonly query?: readonly string[];
 }
 
 /** Replaces each literal secret in a definition with `${secret:NAME}`, and gives the values by name. */
@@ -79,7 +95,7 @@ export function separateSecrets(definition: Definition, marked: Marked = {}): Se
   const moveLiteral = (hint: string, value: string) => (value.includes('${') ? value : move(hint, value));
   const moveNamed = (name: string, value: string) => (holdsSecret(name, value) ? move(name, value) : value);
 
-  /** Secrets inside longer text: a URL, a `--flag=value`, a header in an argument. */
+  /** Secrets inside longer text: a URL, a `--flag=value`, a header or JSON in an argument. */
   const inline = (text: string): string =>
     text
       .replace(URL_PASSWORD, (password) => moveLiteral('PASSWORD', password))
@@ -89,6 +105,11 @@ export function separateSecrets(definition: Definition, marked: Marked = {}): Se
         (all, key: string | undefined, flag: string | undefined, value: string) =>
           all.slice(0, -value.length) + moveNamed(key ?? flag ?? '', value),
       )
+      .replace(
+        /"([\w-]+)": *"([^"\\\s]+)(?=")/g,
+        (all, key: string, value: string) => all.slice(0, -value.length) + moveNamed(key, value),
+      )
+      .replace(/(?<=\/mcp\/s\/)[\w=-]{20,}/g, (token) => move('TOKEN', token))
       .replace(KNOWN_TOKEN, (token) => move('TOKEN', token));
 
   const field = (name: string, value: string, isMarked = false): string => {
@@ -114,7 +135,7 @@ export function separateSecrets(definition: Definition, marked: Marked = {}): Se
     return name + separator + (separator === '=' ? field(name, rest) : header(rest, name));
   };
 
-  const { url, headers, oauth, command, args, env } = definition;
+  const { url, api, openapi, query, headers, oauth, command, args, env } = definition;
   const clientSecret = oauth?.client_secret && field('CLIENT_SECRET', oauth.client_secret, true);
   return {
     definition: compact({
@@ -122,12 +143,22 @@ export function separateSecrets(definition: Definition, marked: Marked = {}): Se
       headers: headers && mapValues(headers, header),
       env: env && mapValues(env, (value, name) => field(name, value, marked.env?.includes(name))),
       oauth: oauth && compact({ ...oauth, client_secret: clientSecret }),
+      query: query && mapValues(query, (value, name) => field(name, value, marked.query?.includes(name))),
       url: url && inline(url),
+      api: api && inline(api),
+      openapi: openapi && inline(openapi),
       command: command && inline(command),
       args: args?.map(argument),
     }),
     secrets,
   };
+}
+
+/** What a README writes where the user's own key belongs. */
+export function isPlaceholder(value: string): boolean {
+  return /^(<.*>|\[.*\]|\{\{.*\}\}|\.{3}|x{3,}|\*{3,}|(your|insert|enter|replace|paste)[ _-].*(key|token|secret|password|here|me))$/i.test(
+    value,
+  );
 }
 
 /** A definition that is safe to show. */

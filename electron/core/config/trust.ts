@@ -1,10 +1,12 @@
 import { join, relative } from 'node:path';
 import { z } from 'zod';
-import { canonical } from '#shared/json.ts';
+import type { Definition } from '#shared/definition.ts';
+import { canonical, isObject } from '#shared/json.ts';
 import type { TrustChange } from '#shared/workspace.ts';
+import { diffLines } from '../system/diff.ts';
 import { digestOf, readText, writeText } from '../system/files.ts';
 import { type Entry, projectId } from './layer.ts';
-import { withoutSecrets } from './secrets.ts';
+import { inlineSecrets, separateSecrets } from './secrets.ts';
 
 /** What the user agreed to for one slug. The digest covers literal secrets; the text leaves them out. */
 const sealSchema = z.object({ slug: z.string(), digest: z.string(), text: z.string() });
@@ -42,24 +44,41 @@ export function writeSeals(home: string, root: string, seals: Seals): void {
 }
 
 export function changesBetween(agreed: Seals, current: Seals): TrustChange[] {
-  return [...new Set([...current.keys(), ...agreed.keys()])]
-    .filter((slug) => agreed.get(slug)?.digest !== current.get(slug)?.digest)
-    .map((slug) => ({ slug, before: agreed.get(slug)?.text, after: current.get(slug)?.text }));
+  return [...new Set([...current.keys(), ...agreed.keys()])].flatMap((slug): TrustChange[] => {
+    const [before, after] = [agreed.get(slug), current.get(slug)];
+    if (before?.digest === after?.digest) return [];
+    const diff = diffLines(before?.text ?? '', after?.text ?? '', Infinity);
+    const unseen = [
+      ...(after?.text.split('\n') ?? []).map((line) => ` ${line}`),
+      '+A field that Tributary does not use has changed.',
+    ];
+    return [
+      { slug, kind: before ? (after ? 'changed' : 'removed') : 'new', diff: diff.length > 0 ? diff : unseen },
+    ];
+  });
 }
 
 function describe(entry: Entry, root: string): string {
   const heading = `// ${relative(root, entry.place.file)}${entry.defines ? '' : ' (overrides)'}`;
   if ('fault' in entry) return `${heading}\nIt cannot be used: ${entry.fault}.`;
-  // A command is shown whole: whatever passed for a secret in it could as well be code.
-  const { command, args } = entry.definition;
-  const fields = Object.entries({ ...withoutSecrets(entry.definition), command, args });
-  const lines = fields.flatMap(([field, value]) => {
-    if (value === undefined) return [];
-    const isMap = typeof value === 'object' && !Array.isArray(value) && Object.keys(value).length > 0;
+  const lines = Object.entries(withKeysHidden(entry.definition)).flatMap(([field, value]) => {
+    const isMap = isObject(value) && Object.keys(value).length > 0;
     const rows = isMap
       ? Object.entries(value).map(([key, item]) => [`${field}.${key}`, item])
       : [[field, value]];
     return rows.map(([label, item]) => `${JSON.stringify(label).slice(1, -1)}: ${JSON.stringify(item)}`);
   });
   return [heading, ...lines].join('\n');
+}
+
+/** Only what has the shape of a key is hidden. Anything else that passed for a secret could as well be code. */
+function withKeysHidden(given: Definition): Definition {
+  const { definition, secrets } = separateSecrets(given);
+  const shown = [...secrets].map(([name, value]): [string, string] => [
+    name,
+    /^\w[\w.+=~-]*$/.test(value)
+      ? `<a key in the file, hidden here: #${digestOf(value).slice(0, 3)}>`
+      : value,
+  ]);
+  return inlineSecrets(definition, new Map(shown));
 }

@@ -1,25 +1,47 @@
-import type { Mode, Tool } from '#shared/tool.ts';
+import type { AskReason, Treatment, Warrant } from '#shared/permissions.ts';
+import type { Mode } from '#shared/tool.ts';
+
+/** All that the rules, the definition and the pins say of one tool. */
+export interface Standing {
+  readonly unreadable: boolean;
+  readonly blocked: boolean;
+  readonly sensitive: boolean;
+  readonly changed: boolean;
+  readonly safe: 'safe_pattern' | 'safe_hint' | undefined;
+  readonly alwaysAllowed: boolean;
+}
+
+export type Refusal = 'permissions_unreadable' | 'blocked' | 'refused_by_mode';
 
 export type Decision =
-  | { readonly action: 'run'; readonly reason: 'safe' | 'granted' | 'execute_mode' }
-  | { readonly action: 'ask'; readonly reason: 'may_change_data' }
-  | { readonly action: 'refuse'; readonly reason: 'explore_mode' };
+  | { readonly action: 'run'; readonly reason: Warrant }
+  | { readonly action: 'ask'; readonly reason: AskReason }
+  | { readonly action: 'refuse'; readonly reason: Refusal };
 
-interface Situation {
-  readonly mode: Mode;
-  readonly tool: Tool;
-  /** The user has allowed this tool for this chat. */
-  readonly granted: boolean;
+/** The first rule that fits decides. `typed`: the user wrote this very call. `granted`: allowed for this chat. */
+export function decide(tool: Standing, mode: Mode | 'typed', granted: boolean): Decision {
+  if (tool.unreadable) return { action: 'refuse', reason: 'permissions_unreadable' };
+  if (tool.blocked) return { action: 'refuse', reason: 'blocked' };
+  if (mode === 'typed') return { action: 'run', reason: 'typed' };
+  if (mode === 'explore' && !tool.safe) return { action: 'refuse', reason: 'refused_by_mode' };
+  if (tool.changed) return { action: 'ask', reason: 'changed' };
+  if (tool.sensitive) return { action: 'ask', reason: 'sensitive' };
+  if (tool.safe) return { action: 'run', reason: tool.safe };
+  if (tool.alwaysAllowed) return { action: 'run', reason: 'always_allow' };
+  if (granted) return { action: 'run', reason: 'granted' };
+  return mode === 'execute'
+    ? { action: 'run', reason: 'execute_mode' }
+    : { action: 'ask', reason: 'may_change_data' };
 }
 
-export function isSafe(tool: Tool): boolean {
-  return tool.annotations?.readOnlyHint === true;
+export function isHidden(tool: Standing): boolean {
+  return decide(tool, 'typed', false).action === 'refuse';
 }
 
-/** The first rule that fits decides. */
-export function decide({ mode, tool, granted }: Situation): Decision {
-  if (isSafe(tool)) return { action: 'run', reason: 'safe' };
-  if (mode === 'explore') return { action: 'refuse', reason: 'explore_mode' };
-  if (mode === 'execute') return { action: 'run', reason: 'execute_mode' };
-  return granted ? { action: 'run', reason: 'granted' } : { action: 'ask', reason: 'may_change_data' };
+/** The user's choice for a tool, leaving aside a change that they have yet to accept. */
+export function treatmentOf(tool: Standing): Treatment {
+  const { action, reason } = decide({ ...tool, changed: false }, 'ask', false);
+  if (action === 'refuse') return 'blocked';
+  if (action === 'ask') return reason === 'sensitive' ? 'sensitive' : 'ask';
+  return reason === 'always_allow' ? 'always' : 'safe';
 }

@@ -39,9 +39,9 @@ describe('a new source', () => {
     ['token', { url: 'http://x', auth: 'bearer', token: 'a\nb' }],
     ['headers', { url: 'http://x', headers: [row('a b', 'c')] }],
     ['redirectPort', { url: 'http://x', auth: 'oauth', redirectPort: '70000' }],
-    ['command', { transport: 'stdio' }],
-    ['command', { transport: 'stdio', command: 'node "x' }],
-    ['env', { transport: 'stdio', command: 'x', env: [row('', 'value')] }],
+    ['command', { kind: 'stdio' }],
+    ['command', { kind: 'stdio', command: 'node "x' }],
+    ['env', { kind: 'stdio', command: 'x', env: [row('', 'value')] }],
     ['startupTimeoutMs', { url: 'http://x', startupTimeoutMs: 'soon' }],
   ])('names the wrong field, %s (%#)', async ([field, fields], { world }) => {
     world.sources({ taken: { command: 'x' } });
@@ -81,7 +81,7 @@ describe('a new source', () => {
   test('is found to be SSE, or to need a client id, by its test', async ({ world }) => {
     const { editor } = idle(world);
     expect(await editor.test(form({ url: (await remoteLab(world)).sseUrl }))).toMatchObject({
-      transport: 'sse',
+      kind: 'sse',
       tools: { length: 5 },
     });
     const { lab } = await protectedLab(world, { metadata: { registration_endpoint: undefined } });
@@ -93,11 +93,36 @@ describe('a new source', () => {
     });
   });
 
+  test('that wants a key and has no sign-in is asked for a token, which replaces one in its URL', async ({
+    world,
+  }) => {
+    const intercept = ({ url }, response) =>
+      !url.endsWith('right-key') && (sendJson(response, url.startsWith('/mcp') ? 401 : 404, {}), true);
+    const lab = await remoteLab(world, { intercept });
+    const host = idle(world);
+    expect(await host.editor.test(form({ url: lab.url }))).toMatchObject({
+      problem: { remedy: 'enter_token' },
+    });
+    await expect(host.editor.save(form({ url: `${lab.url}?api_key=<YOUR_KEY>` }))).rejects.toThrow(
+      'placeholder',
+    );
+
+    await host.editor.save(form({ url: `${lab.url}?api_key=wrong-key` }));
+    expect(await host.settled('lab')).toMatchObject({
+      problem: { message: 'The server rejected the token.' },
+    });
+    await host.editor.setToken('lab', 'right-key');
+    expect([await host.use('lab', 'read'), world.savedSources().Lab.headers]).toEqual([
+      'read got {}',
+      undefined,
+    ]);
+  });
+
   test('leaves no process behind when its test ends or is cancelled', async ({ world }) => {
     const { editor } = idle(world);
     const labs = [localLab(world), localLab(world, { never: true })];
     const [quick, stuck] = labs.map(({ definition: { args, env } }) =>
-      form({ transport: 'stdio', command: `LAB=${env.LAB} node "${args[0]}"` }),
+      form({ kind: 'stdio', command: `LAB=${env.LAB} node "${args[0]}"` }),
     );
     await editor.test(quick);
     const outcome = editor.test(stuck).catch((error) => error.problem.code);
@@ -161,6 +186,12 @@ describe('an edit', () => {
       { command: 'node', args: ['b.js', '--x'] },
     ],
     [
+      'a token under a key of its own',
+      { url: 'http://a', bearerToken: 'abc' },
+      { url: 'http://b', auth: 'none' },
+      { url: 'http://b' },
+    ],
+    [
       'a command in a list',
       { command: ['node', 'a.js'] },
       { command: 'deno a.js' },
@@ -169,13 +200,13 @@ describe('an edit', () => {
     [
       "another client's keys",
       { type: 'streamableHttp', serverUrl: 'http://a' },
-      { transport: 'sse', url: 'http://b' },
+      { kind: 'sse', url: 'http://b' },
       { type: 'sse', serverUrl: 'http://b' },
     ],
     [
       'a change of transport',
       { command: 'x', env: { A: '1' } },
-      { transport: 'http', url: 'http://b' },
+      { kind: 'http', url: 'http://b' },
       { transport: 'http', url: 'http://b' },
     ],
     [
@@ -201,7 +232,7 @@ describe('an edit', () => {
       { mcp_servers: { lab: { cwd: 'b' } } },
     ]);
     await host.editor.remove('lab');
-    expect(host.workspace()).toMatchObject({ sources: [], warnings: [] });
+    expect(host.workspace()).toMatchObject({ sources: [{ kind: 'docs' }], warnings: [] });
   });
 
   test('of the name keeps the secrets, and one of only the token reconnects', async ({ world }) => {

@@ -7,12 +7,14 @@ import { addSources, changeSource, checkEditable, findSource, removeSource } fro
 import { sourcesFile } from '../config/layer.ts';
 import { sourceId } from '../config/merge.ts';
 import {
-  credentialHeader,
+  credentialPlace,
   referencesOf,
   soleReference,
   splitScheme,
   withoutSecrets,
 } from '../config/secrets.ts';
+import { referencesIn } from '../config/variables.ts';
+import type { Guard } from '../permissions/guard.ts';
 import type { SourceContext } from '../sources/open.ts';
 import type { Pool } from '../sources/pool.ts';
 import { ignore } from '../system/abort.ts';
@@ -20,7 +22,7 @@ import { prepare } from './submission.ts';
 import { tryOut } from './trial.ts';
 
 /** Everything that the user can change about a source. Secrets go to the keychain before the file names them. */
-export function createEditor(context: SourceContext, pool: Pool) {
+export function createEditor(context: SourceContext, pool: Pool, guard: Guard) {
   const { config, keychain, listings } = context;
   let trial: { readonly abort: AbortController; readonly done: Promise<Trial> } | undefined;
 
@@ -46,8 +48,8 @@ export function createEditor(context: SourceContext, pool: Pool) {
 
     /** A new test ends the one before. */
     async test(submission: Submission): Promise<Trial> {
-      if (submission.editing) trusted(submission.editing.slug);
       const prepared = prepare(config, submission);
+      if (submission.editing) trusted(submission.editing.slug);
       const abort = new AbortController();
       const done = cancelTest().then(() => tryOut(context, prepared, abort.signal));
       trial = { abort, done };
@@ -72,7 +74,13 @@ export function createEditor(context: SourceContext, pool: Pool) {
       }
 
       const before = pool.find(editing.source.slug);
-      await changeSource(config, editing.source.slug, editing.opened, prepared);
+      // Its rules and pins go first, so that it never runs without them under its new name.
+      const moved = { id: sourceId(scope, slug), scope, slug };
+      if (renamed) guard.move(editing.source, moved);
+      await changeSource(config, editing.source.slug, editing.opened, prepared).catch((error: unknown) => {
+        if (renamed) guard.move(moved, editing.source);
+        throw error;
+      });
       await renamed?.empty();
       const kept = referencesOf(findSource(config, slug).definition).map(({ name }) => name);
       for (const { name } of referencesOf(editing.source.definition))
@@ -90,13 +98,14 @@ export function createEditor(context: SourceContext, pool: Pool) {
       await pool.retired();
     },
 
-    /** Also revokes its sign-in and deletes its secrets. */
+    /** Also revokes its sign-in, and deletes its secrets, permissions, pins and guide. */
     async remove(slug: string): Promise<void> {
       const { configured, access } = pool.find(slug);
       await removeSource(config, slug);
       await pool.retired();
       if (config.current.sources.some(({ id }) => id === configured.id)) return;
       listings.delete(configured.id);
+      guard.forget(configured);
       await access.signOut();
       await keychain.drawer(configured.id).empty();
     },
@@ -112,18 +121,23 @@ export function createEditor(context: SourceContext, pool: Pool) {
     async setToken(slug: string, token: string): Promise<void> {
       const source = trusted(slug);
       const { id, name, definition } = source.configured;
-      const header = credentialHeader(definition) ?? 'Authorization';
-      const [scheme, credential] = splitScheme(definition.headers?.[header] ?? 'Bearer ');
-      const reference = soleReference(credential);
+      const given = credentialPlace(definition);
+      // A key in the URL is the credential too, if there is no other.
+      const inUrl = given
+        ? undefined
+        : referencesIn(definition.api ?? definition.url ?? '').find(({ kind }) => kind === 'secret');
+      const place = given ?? { field: 'headers', name: 'Authorization', value: 'Bearer ' };
+      const [scheme, credential] = splitScheme(place.value);
+      const reference = inUrl ?? soleReference(credential);
       const secret = reference?.kind === 'secret' ? reference.name : 'TOKEN';
       await writeSecret(keychain.drawer(id), definition, secret, bareToken(token));
       if (reference?.kind !== 'secret') {
-        const headers = { ...definition.headers, [header]: `${scheme}\${secret:${secret}}` };
+        const values = { ...definition[place.field], [place.name]: `${scheme}\${secret:${secret}}` };
         await changeSource(
           config,
           slug,
           { name, definition },
-          { name, definition: { ...definition, headers } },
+          { name, definition: { ...definition, [place.field]: values } },
         );
       }
       pool.credentialsChanged(source);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { transportOf } from '#shared/definition.ts';
+import { kindOf } from '#shared/definition.ts';
 import { Failure } from '#shared/failure.ts';
 import type { ImportPreview, Pasted } from '#shared/workspace.ts';
 import { writeSecret } from '../auth/source-secrets.ts';
@@ -14,7 +14,7 @@ import { referencesOf } from '../config/secrets.ts';
 import type { SourceContext } from '../sources/open.ts';
 import { targetOf } from './views.ts';
 
-export type FindServers = (search: Search) => Promise<Findings>;
+type FindServers = (search: Search) => Promise<Findings>;
 
 export interface Plan {
   readonly id: string;
@@ -45,7 +45,7 @@ export function createImporter(
     const candidates = made.candidates.map(({ slug, name, definition, secrets, foundIn, sameAs }) => ({
       slug,
       name,
-      transport: transportOf(definition),
+      kind: kindOf(definition),
       target: targetOf(definition),
       enabled: definition.enabled !== false,
       foundIn: [...foundIn],

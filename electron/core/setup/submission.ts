@@ -4,11 +4,12 @@ import { slugOf } from '#shared/slug.ts';
 import type { SourceDraft, Submission } from '#shared/source-draft.ts';
 import { audienceOf } from '../auth/source-secrets.ts';
 import type { Config } from '../config/config.ts';
-import { checkDraft, definitionOf, markedSecrets } from '../config/draft.ts';
-import { checkName, findSource, type Named } from '../config/edit.ts';
+import { checkDraft } from '../config/check-draft.ts';
+import { definitionOf, markedSecrets } from '../config/draft.ts';
+import { checkName, type Named } from '../config/edit.ts';
 import type { Scope } from '../config/layer.ts';
 import { type Configured, sourceId } from '../config/merge.ts';
-import { inlineSecrets, separateSecrets } from '../config/secrets.ts';
+import { inlineSecrets, isPlaceholder, separateSecrets } from '../config/secrets.ts';
 
 /** A checked form, as the definition for the file and the secrets for the keychain. */
 export interface Prepared extends Named {
@@ -22,9 +23,20 @@ export interface Prepared extends Named {
 export function prepare(config: Config, { draft, editing }: Submission): Prepared {
   checkDraft(draft);
   const name = draft.name.trim();
-  const source = editing && findSource(config, editing.slug);
+  const source = editing && config.current.sources.find(({ slug }) => slug === editing.slug);
+  if (editing && !source) {
+    const message = `${editing.opened.name} has been removed from its file since this form was opened.`;
+    throw new Failure({ code: 'unknown_source', message, detail: 'To have it back, add it again.' });
+  }
   const header = source && authorizationHeader(source.definition);
   const typed = separateSecrets(definitionOf(draft, header), markedSecrets(draft, header));
+
+  const [placeholder] = [...typed.secrets].find(([, value]) => isPlaceholder(value)) ?? [];
+  if (placeholder)
+    throw new Failure({
+      code: 'invalid_field',
+      message: `${placeholder} still holds the README's placeholder. Enter your own value, or remove it.`,
+    });
 
   const slug = source && name === editing.opened.name ? source.slug : slugOf(name);
   if (slug !== source?.slug) checkName(config, name);
@@ -49,11 +61,11 @@ export function prepare(config: Config, { draft, editing }: Submission): Prepare
 }
 
 function checkSecretsStay(before: Definition, after: Definition, draft: SourceDraft): void {
-  if (draft.transport === 'stdio' || audienceOf(before) === audienceOf(after)) return;
+  if (draft.kind === 'stdio' || draft.kind === 'folder' || audienceOf(before) === audienceOf(after)) return;
   const fields = {
     url: draft.url,
     headers: JSON.stringify(draft.headers),
-    token: draft.auth === 'bearer' ? draft.token : '',
+    token: draft.auth === 'none' || draft.auth === 'oauth' ? '' : draft.token,
     clientSecret: draft.auth === 'oauth' ? draft.clientSecret : '',
   };
   const [field] = Object.entries(fields).find(([, text]) => text.includes('${secret:')) ?? [];

@@ -1,6 +1,5 @@
-import { transportOf } from '#shared/definition.ts';
-import { causesOf, problemIn, toProblem } from '#shared/failure.ts';
-import { mapStrings } from '#shared/json.ts';
+import { kindOf } from '#shared/definition.ts';
+import { causesOf, problemIn } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Trial } from '#shared/source.ts';
 import { AuthRequired } from '../auth/authorized-fetch.ts';
@@ -21,40 +20,42 @@ export async function tryOut(
   signal: AbortSignal,
 ): Promise<Trial> {
   const mask = new Mask();
-  const given = transportOf(prepared.definition);
+  const given = kindOf(prepared.definition);
   // Many people do not know which HTTP transport their server speaks, so the trial finds out.
   const subject: Subject = {
     ...prepared,
     mask,
-    definition: { ...prepared.definition, transport: given === 'http' ? undefined : given },
+    definition: {
+      ...prepared.definition,
+      transport: given === 'http' ? undefined : prepared.definition.transport,
+    },
   };
   const output = new OutputLog(mask, ignore);
   const notes: LaunchNotes = { unset: [], environment: [] };
-  const report = (outcome: Omit<Trial, 'output'>): Trial =>
-    mapStrings(
-      {
-        ...outcome,
-        warnings: [...notes.unset.map(({ message }) => message), ...outcome.warnings],
-        output: output.lines,
-      },
-      mask.hide,
-    );
+  const report = ({ warnings, ...outcome }: Omit<Trial, 'output'>): Trial => ({
+    ...outcome,
+    warnings: [...notes.unset.map(({ message }) => message), ...warnings].map(mask.hideInData),
+    output: output.lines,
+  });
 
   try {
     const options = { output, notes, era: undefined, signal, onLost: ignore, onToolsChanged: ignore };
     const { connection, listing } = await openConnection(context, subject, options);
-    const tools = listing.tools.map(({ name, description = '' }) => ({ name, description }));
-    const trial = report({ transport: connection.transport, tools, warnings: listing.warnings });
+    const tools = listing.tools.map(({ name, description = '' }) => ({
+      name,
+      description: mask.hideInData(description),
+    }));
+    const trial = report({ kind: connection.kind, tools, warnings: listing.warnings });
     await connection.close();
     return trial;
   } catch (error) {
     signal.throwIfAborted();
-    const problem = (await clientProblem(context, subject, error, signal)) ?? toProblem(error);
-    return report({ transport: given, tools: [], problem, warnings: [] });
+    const problem = (await clientProblem(context, subject, error, signal)) ?? mask.problem(error);
+    return report({ kind: given, tools: [], problem, warnings: [] });
   }
 }
 
-/** If signing in will need a client id, the form can ask for it now. */
+/** If signing in will need a client id, or the server seems to want a token instead, the form can ask now. */
 async function clientProblem(
   context: SourceContext,
   subject: Subject,
@@ -71,6 +72,13 @@ async function clientProblem(
       refusal.challenge.resourceMetadataUrl,
       providerFetch(context.network.fetch, signal),
     );
+    if (!provider.metadata && !subject.definition.oauth)
+      return {
+        code: 'needs_auth',
+        message: 'This server wants a credential, and publishes no sign-in.',
+        detail: 'Give it a bearer token, or a key in a header.',
+        remedy: 'enter_token',
+      };
     if (!configuredClient(provider, launch.oauth, undefined))
       checkRegistrationOffered(provider, launch.oauth);
     return undefined;

@@ -1,28 +1,32 @@
 // Sources as the front ends see them: plain data, with no secret in it.
-import { type Definition, transportOf } from '#shared/definition.ts';
+import type { Definition } from '#shared/definition.ts';
+import { toProblem } from '#shared/failure.ts';
 import { mapStrings } from '#shared/json.ts';
 import type { SourceDetail, SourceSummary } from '#shared/source.ts';
 import { draftOf } from '../config/draft.ts';
 import { withoutSecrets } from '../config/secrets.ts';
-import { isSafe } from '../permissions/policy.ts';
+import type { Guard } from '../permissions/guard.ts';
+import { changesIn } from '../permissions/pins.ts';
+import { isHidden, treatmentOf } from '../permissions/policy.ts';
 import type { Source } from '../sources/source.ts';
 import { catalogOf, type CatalogTool } from '../tools/catalog.ts';
 
 export function targetOf(definition: Definition): string {
-  const { command, url } = draftOf('', withoutSecrets(definition));
-  return transportOf(definition) === 'stdio' ? command : url;
+  const { kind, command, folder, url } = draftOf('', withoutSecrets(definition));
+  return kind === 'stdio' ? command : kind === 'folder' ? folder : url;
 }
 
-export function summaryOf(source: Source): SourceSummary {
-  const { configured, transport, status, problem, listing, access, revision } = source;
-  const { slug, name } = configured;
+export function summaryOf(source: Source, guard: Guard): SourceSummary {
+  const { configured, kind, status, problem, access, revision } = source;
+  const tools = guard.toolsOf(source);
   return {
-    slug,
-    name,
-    transport,
+    slug: configured.slug,
+    name: configured.name,
+    kind,
     status,
     problem,
-    toolCount: listing?.tools.length ?? 0,
+    toolCount: tools.filter(({ standing }) => !isHidden(standing)).length,
+    changeCount: tools.filter(({ state }) => state !== 'same').length,
     signingIn: access.signingIn,
     revision,
   };
@@ -31,35 +35,52 @@ export function summaryOf(source: Source): SourceSummary {
 export function toolsOf(source: Source, catalog: readonly CatalogTool[]): SourceDetail['tools'] {
   return catalog
     .filter((item) => item.source === source)
-    .map(({ tool, qualifiedName }) => ({
+    .map(({ tool, qualifiedName, standing, state }) => ({
       name: tool.name,
       qualifiedName,
-      description: source.mask.hide(tool.description ?? ''),
-      readOnly: isSafe(tool),
+      description: tool.description ?? '',
+      readOnly: tool.annotations?.readOnlyHint === true,
+      treatment: treatmentOf(standing),
+      pin: state,
     }));
 }
 
-export async function detailOf(source: Source, all: readonly Source[]): Promise<SourceDetail> {
+export async function detailOf(source: Source, all: readonly Source[], guard: Guard): Promise<SourceDetail> {
   // Looking up a sign-in fills in the definition's references, which an untrusted one may not do.
   const auth = source.configured.trusted ? await source.access.summary() : { kind: 'none' as const };
   const { configured, listing, notes, mask } = source;
+  const { lists, trustHints, problem } = guard.rulesOf(configured);
   return {
     target: targetOf(configured.definition),
     description: configured.definition.description,
-    origin: configured.origin.place,
+    origin: configured.origin?.place,
     overrides: configured.overrides.map((entry) => ({
       ...entry.place,
       fields: 'definition' in entry ? Object.keys(entry.definition) : [],
     })),
     replaces: configured.replaces.map(({ place }) => place),
-    server: mapStrings(source.connection?.server, mask.hide),
-    tools: toolsOf(source, catalogOf(all)),
+    server: ['http', 'sse', 'stdio'].includes(source.kind)
+      ? mapStrings(source.connection?.server, mask.hideInData)
+      : undefined,
+    tools: toolsOf(source, catalogOf(all, guard)),
+    permissions: { file: guard.rulesFile(configured), lists, trustHints, problem },
+    changes: changesIn(guard.toolsOf(source)),
+    guide: guideOf(source, guard),
+    instructions: listing?.instructions,
     listedAt: listing?.listedAt,
-    warnings: listing?.warnings.map(mask.hide) ?? [],
+    warnings: listing?.warnings ?? [],
     unset: notes.unset,
     output: source.output.lines,
     auth,
     signInProblem: source.access.problem,
-    environment: notes.environment.map((row) => ({ ...row, value: row.value && mask.hide(row.value) })),
+    environment: notes.environment.map((row) => ({ ...row, value: row.value && mask.hideInData(row.value) })),
   };
+}
+
+function guideOf({ configured }: Source, guard: Guard): SourceDetail['guide'] {
+  try {
+    return { text: guard.guide(configured) };
+  } catch (error) {
+    return { text: '', problem: toProblem(error) };
+  }
 }

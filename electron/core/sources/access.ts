@@ -1,11 +1,11 @@
-import { Failure, toProblem } from '#shared/failure.ts';
-import { mapStrings } from '#shared/json.ts';
+import { Failure } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { AuthSummary } from '#shared/source.ts';
 import type { Challenge } from '../auth/authorized-fetch.ts';
 import { readSession, summarize } from '../auth/oauth-records.ts';
 import { SIGN_IN_CANCELLED, signIn } from '../auth/sign-in.ts';
 import { type SignedOut, signOut } from '../auth/sign-out.ts';
+import { credentialPlace } from '../config/secrets.ts';
 import { ignore } from '../system/abort.ts';
 import { authContext, prepareLaunch, type SourceContext, type Subject } from './open.ts';
 
@@ -61,7 +61,7 @@ export class Access {
         finish();
       },
       (error: unknown) => {
-        finish(mapStrings(toProblem(error), this.#subject.mask.hide));
+        finish(this.#subject.mask.problem(error));
       },
     );
     this.#set({ tag: 'signing_in', abort, done });
@@ -80,11 +80,13 @@ export class Access {
   }
 
   async summary(): Promise<AuthSummary> {
-    const launch =
-      this.#subject.definition.url === undefined ? undefined : await this.#launch().catch(ignore);
+    const { url, api, query, headers } = this.#subject.definition;
+    if (api !== undefined) return { kind: credentialPlace({ api, query, headers }) ? 'bearer' : 'none' };
+    const launch = url === undefined ? undefined : await this.#launch().catch(ignore);
     if (launch?.kind !== 'remote') return { kind: 'none' };
     const session =
-      launch.credential.oauth && (await readSession(authContext(this.#context, this.#subject), launch.url));
+      launch.credential.oauth &&
+      (await readSession(authContext(this.#context, this.#subject), launch.url).catch(ignore));
     if (session) return summarize(session);
     if (launch.credential.header) return { kind: 'bearer' };
     return { kind: this.#subject.definition.oauth ? 'signed_out' : 'none' };
@@ -99,10 +101,10 @@ export class Access {
       });
     }
     const launch = await this.#launch();
-    if (launch.kind === 'local') {
+    if (launch.kind !== 'remote') {
       throw new Failure({
         code: 'no_oauth',
-        message: `${sourceName} is a local server, and has no sign-in.`,
+        message: `${sourceName} is not a remote MCP server, and has no sign-in.`,
       });
     }
     if (!launch.credential.oauth) {

@@ -10,6 +10,10 @@ import { NotSent } from './child-transport.ts';
 import { hasSdkCode, httpErrorIn, isServerError, serverSaid } from './diagnosis.ts';
 import type { Wire } from './wire.ts';
 
+/** The words in which the SDKs and their examples turn a request away before it runs. */
+const SESSION_UNKNOWN =
+  /(no valid|invalid|unknown|missing)( or missing)? session[ _-]?id|session not found|server not initialized/i;
+
 /** A call got no answer. If it was not `sent`, it certainly never ran. */
 export class Dropped extends Failure {
   readonly sent: boolean;
@@ -18,10 +22,6 @@ export class Dropped extends Failure {
     super(problem);
     this.sent = sent;
   }
-}
-
-export function isRepeatable({ annotations }: Tool): boolean {
-  return annotations?.readOnlyHint === true || annotations?.idempotentHint === true;
 }
 
 export function outcomeUnknown({ problem }: Dropped): Failure {
@@ -74,8 +74,11 @@ export async function callFailure(error: unknown, tool: Tool, wire: Wire, limits
   if (http) {
     // The protocol says 404 for a session that the server has forgotten. Many servers say 400.
     const forgotten =
-      http.status === 404 || (http.status === 400 && /session|not initialized/i.test(String(http.data.text)));
-    if (forgotten) return { failure: new Dropped(problem, false), lost: true };
+      http.status === 404 || (http.status === 400 && SESSION_UNKNOWN.test(String(http.data.text)));
+    if (forgotten && (wire.tap.sessionId !== undefined || wire.kind === 'sse'))
+      return { failure: new Dropped(problem, false), lost: true };
+    // With no session to forget, a 404 means that the server is no longer at this address.
+    if (http.status === 404) return { failure: new Failure(problem), lost: true };
     return keep(http.status >= 500 ? new Dropped(problem, true) : new Failure(problem));
   }
   const neverLeft =
@@ -86,6 +89,6 @@ export async function callFailure(error: unknown, tool: Tool, wire: Wire, limits
 }
 
 function timedOut(tool: Tool, message: string): Failure {
-  const detail = isRepeatable(tool) ? undefined : 'It may still have taken effect.';
+  const detail = tool.annotations?.readOnlyHint ? undefined : 'It may still have taken effect.';
   return new Failure({ code: 'timeout', message, detail });
 }

@@ -1,8 +1,8 @@
-import picomatch from 'picomatch';
 import { compact } from '#shared/json.ts';
 import type { VariableReport } from '#shared/source.ts';
 import { isSensitive } from '../config/secrets.ts';
 import type { Environment } from '../system/environment.ts';
+import { globMatcher } from '../system/patterns.ts';
 
 /** What any program may need in order to run at all. Names are matched in any letter case. */
 const BASE = [
@@ -22,7 +22,7 @@ const BASE = [
   'GOPATH GOROOT SDKMAN_DIR CONDA_PREFIX VIRTUAL_ENV HOMEBREW_PREFIX',
 ].flatMap((line) => line.split(' '));
 
-const isBase = picomatch(BASE, { nocase: true });
+const isBase = globMatcher(BASE, { ignoreCase: true });
 
 /** A setting of `env`, filled in, or left out for an unset reference. */
 export interface GivenVariable {
@@ -39,7 +39,7 @@ export function childEnvironment(
 ) {
   const isWildcard = (pattern: string) => /^\*+$/.test(pattern);
   const named = allowlist.filter((pattern) => pattern !== '' && !isWildcard(pattern));
-  const isNamed = picomatch(named, { nocase: process.platform === 'win32', nonegate: true });
+  const isNamed = globMatcher(named, { ignoreCase: process.platform === 'win32' });
 
   const inherit = (name: string, value: string): VariableReport['reason'] => {
     if (name === 'ELECTRON_RUN_AS_NODE') return 'not_listed';

@@ -26,6 +26,8 @@ export interface ConnectionEvents {
 
 /** One session with a server. It is disposable: after any doubt, its source makes a new one. */
 export class Connection {
+  /** Why it was lost, if it was. */
+  loss: Failure | undefined;
   readonly #client: Client;
   readonly #wire: Wire;
   readonly #era: Listing['era'];
@@ -52,13 +54,13 @@ export class Connection {
       if (error instanceof SseError) void this.#loseTo(error).then(() => this.close());
       else if (error.message.includes('SSE stream')) void this.check();
     };
-    if (wire.url) {
+    if (wire.url && wire.kind !== 'api') {
       const interval = HEARTBEAT_MS[isLoopback(wire.url) ? 'loopback' : 'remote'];
       this.#heartbeat = setInterval(() => void this.check(), interval);
     }
   }
 
-  get transport() {
+  get kind() {
     return this.#wire.kind;
   }
 
@@ -99,7 +101,8 @@ export class Connection {
       const { warnings } = this.#wire.tap.pages;
       return {
         tools: tools.map((tool) => toolSchema.parse(tool)),
-        warnings: [...warnings],
+        instructions: this.#client.getInstructions(),
+        warnings: [...(this.#wire.warnings ?? []), ...warnings],
         listedAt: Date.now(),
         era: this.#era,
       };
@@ -139,13 +142,22 @@ export class Connection {
     } catch (error) {
       signal.throwIfAborted();
       if (overtime.signal.aborted) throw tooLong(tool, limits);
-      const { failure, lost } = await callFailure(error, tool, this.#wire, limits);
+      const { failure, lost } = await callFailure(
+        this.#wire.unwrap?.(error) ?? error,
+        tool,
+        this.#wire,
+        limits,
+      );
       if (lost) this.#lose(failure);
       throw failure;
     } finally {
       clearTimeout(timer);
       this.#calls.delete(call);
     }
+  }
+
+  preview(tool: string, args: Record<string, unknown>): Promise<string[]> | undefined {
+    return this.#wire.preview?.(tool, args);
   }
 
   /** Finds out whether a remote server is still there. A busy one is not disturbed. */
@@ -191,6 +203,7 @@ export class Connection {
   #lose(failure: Failure): void {
     if (this.#retired.signal.aborted) return;
     this.#retire();
+    this.loss = failure;
     this.#events.onLost(this, failure);
   }
 }

@@ -79,6 +79,28 @@ describe.for(REMOTE)('over %s', ([, definitionOf]) => {
   });
 });
 
+test('a 400 that only mentions a session does not make a write run twice', async ({ world }) => {
+  const error = { code: -32603, message: 'Created the row, but could not update the user session' };
+  const intercept = (_request, response, body) =>
+    body?.method === 'tools/call' && (sendJson(response, 400, { jsonrpc: '2.0', id: body.id, error }), true);
+  const lab = await remoteLab(world, { intercept });
+  world.sources({ lab: { url: lab.url } });
+  expect(await openHost(world).use('lab', 'write')).toMatchObject({ code: 'http_error' });
+  expect(lab.requests.filter(({ method }) => method === 'tools/call')).toHaveLength(1);
+});
+
+test('a connection that is lost while its tools are being listed is not taken for a good one', async ({
+  world,
+}) => {
+  const pinged = Promise.withResolvers();
+  const intercept = async (_request, response, body) => {
+    if (body?.method === 'tools/list') await pinged.promise;
+    return body?.method === 'ping' && (sendJson(response, 503, {}), setTimeout(pinged.resolve, 200), true);
+  };
+  world.sources({ lab: { url: (await remoteLab(world, { intercept })).url } });
+  expect(await openHost(world).settled('lab')).toMatchObject({ status: 'unreachable' });
+});
+
 describe('a child', () => {
   test('that dies while idle is started again, and the next call works', async ({ world }) => {
     const lab = localLab(world);
@@ -199,7 +221,7 @@ describe('protocol revisions', () => {
 
   test('a URL with no transport falls back to SSE', async ({ world }) => {
     world.sources({ lab: { url: (await remoteLab(world)).sseUrl } });
-    expect(await openHost(world).settled('lab')).toMatchObject({ status: 'connected', transport: 'sse' });
+    expect(await openHost(world).settled('lab')).toMatchObject({ status: 'connected', kind: 'sse' });
   });
 });
 

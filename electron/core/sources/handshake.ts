@@ -2,10 +2,12 @@
 import { Client, type ElicitRequestParams, type ElicitResult } from '@modelcontextprotocol/client';
 import { causesOf, Failure, problemIn } from '#shared/failure.ts';
 import manifest from '../../../package.json' with { type: 'json' };
+import type { ApiPorts } from '../builtin/api/api.ts';
 import type { Listing } from '../storage/listing-store.ts';
 import { unlessAborted } from '../system/abort.ts';
 import type { Fetch } from '../system/network.ts';
 import { connectProblem } from '../system/network-problem.ts';
+import { builtInWire } from './built-in-wire.ts';
 import { httpErrorIn, isServerError, SPEAKS_SSE, WEB_PAGE } from './diagnosis.ts';
 import type { Launch, RemoteLaunch } from './launch.ts';
 import type { Ledger } from './orphans.ts';
@@ -22,6 +24,8 @@ export interface HandshakeOptions {
   readonly launch: Launch;
   /** Carries the source's credentials. */
   readonly fetch: Fetch;
+  readonly plainFetch: Fetch;
+  readonly readOpenApi: ApiPorts['readOpenApi'];
   readonly output: OutputLog;
   readonly ledger: Ledger;
   readonly elicit?: Elicit;
@@ -51,6 +55,9 @@ export async function handshake(options: HandshakeOptions): Promise<Greeted> {
       return childWire(launch, output, ledger);
     });
   }
+
+  if (launch.kind !== 'remote')
+    return attempt(await unlessAborted(builtInWire(launch, options), signal), 'legacy', options);
 
   const overSse = (remote: RemoteLaunch) => attempt(remoteWire('sse', remote, fetch), 'legacy', options);
   if (launch.transport === 'sse') return overSse(launch);

@@ -1,6 +1,6 @@
 import type { Problem } from '#shared/problem.ts';
 import type { McpSettings } from '#shared/settings.ts';
-import type { Configured } from '../config/merge.ts';
+import { DOCS, type SourceSpec } from '../config/merge.ts';
 
 /** Why a source is not started at all. */
 export interface Hold {
@@ -9,10 +9,10 @@ export interface Hold {
 }
 
 export function holdOf(
-  { name, trusted, definition, problem }: Configured,
+  { id, name, trusted, definition, problem }: SourceSpec,
   mcp: McpSettings,
 ): Hold | undefined {
-  if (!mcp.enabled) {
+  if (!mcp.enabled && id !== DOCS.id) {
     const message = 'All sources are turned off by mcp.enabled in settings.json.';
     return { status: 'disabled', problem: { code: 'mcp_disabled', message } };
   }

@@ -1,11 +1,14 @@
 // From a definition to what is really run or requested.
 import { statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
-import { authorizationHeader, type Definition, type OAuthOptions, transportOf } from '#shared/definition.ts';
+import { authorizationHeader, type Definition, type Kind, type OAuthOptions } from '#shared/definition.ts';
 import { Failure } from '#shared/failure.ts';
 import { compact } from '#shared/json.ts';
 import type { Unset, VariableReport } from '#shared/source.ts';
-import { isWebUrl } from '#shared/url.ts';
+import { HEADER_NAME, isWebUrl, percentDecode } from '#shared/url.ts';
+import type { Credentials } from '../auth/authorized-fetch.ts';
+import type { ApiSettings } from '../builtin/api/api.ts';
+import type { FolderLaunch } from '../builtin/folder/folder.ts';
 import type { Scope } from '../config/layer.ts';
 import { credentialHeader, isSensitive, splitScheme } from '../config/secrets.ts';
 import { splitWords } from '../config/variables.ts';
@@ -29,10 +32,16 @@ export interface RemoteLaunch {
   readonly headers: Readonly<Record<string, string>>;
   readonly oauth: OAuthOptions;
   /** Who supplies the credential: a header of the definition, OAuth, or possibly both. */
-  readonly credential: { readonly header?: { readonly sent: boolean }; readonly oauth: boolean };
+  readonly credential: Pick<Credentials, 'header'> & { readonly oauth: boolean };
 }
 
-export type Launch = LocalLaunch | RemoteLaunch;
+export interface ApiLaunch extends ApiSettings, Pick<RemoteLaunch, 'credential'> {
+  readonly kind: 'api';
+}
+
+export type BuiltInLaunch = { readonly kind: 'docs' } | FolderLaunch | ApiLaunch;
+
+export type Launch = LocalLaunch | RemoteLaunch | BuiltInLaunch;
 
 /** What the source's page says of a launch. It is filled in as far as the launch got. */
 export interface LaunchNotes {
@@ -42,20 +51,82 @@ export interface LaunchNotes {
 
 export interface Surroundings {
   readonly scope: Scope;
+  readonly home: string;
   readonly userHome: string;
   /** The parent's variables, with the network settings that children need. */
   readonly inherited: () => Promise<Environment>;
   readonly fill: Filler;
 }
 
-export function resolveLaunch(
+export async function resolveLaunch(
+  kind: Kind,
   definition: Definition,
   around: Surroundings,
   notes: LaunchNotes,
 ): Promise<Launch> {
-  return transportOf(definition) === 'stdio'
-    ? resolveLocal(definition, around, notes)
-    : resolveRemote(definition, around);
+  switch (kind) {
+    case 'docs':
+      return { kind };
+    case 'folder': {
+      const folder = await pathOf(definition.folder ?? '', 'Its folder', around);
+      return { kind, folder, writable: definition.writable ?? false, home: around.home };
+    }
+    case 'api':
+      return resolveApi(definition, around);
+    case 'stdio':
+      return resolveLocal(definition, around, notes);
+    case 'http':
+    case 'sse':
+      return resolveRemote(definition, around);
+  }
+}
+
+/** Relative to the project for a project's source, and to the user's home folder otherwise. */
+async function pathOf(
+  template: string,
+  what: string,
+  { fill, scope, userHome }: Surroundings,
+): Promise<string> {
+  return resolve(
+    scope.kind === 'project' ? scope.root : userHome,
+    await fill.required(template, what, { path: true }),
+  );
+}
+
+async function resolveApi(definition: Definition, around: Surroundings): Promise<ApiLaunch> {
+  const { fill } = around;
+  const {
+    url: base,
+    headers,
+    credential,
+  } = await resolveRemote({ url: definition.api, headers: definition.headers }, around);
+  const query = new Map<string, string>();
+  for (const [name, template] of Object.entries(definition.query ?? {})) {
+    const value = await fill.optional(template, `Its query parameter ${name}`);
+    if (value !== undefined) query.set(name, value);
+  }
+
+  const document = definition.openapi?.trim();
+  const address = document && URL.parse(await fill.required(document, 'Its OpenAPI document'));
+  const openapi = document
+    ? address && isWebUrl(address)
+      ? address
+      : await pathOf(document, 'Its OpenAPI document', around)
+    : undefined;
+  // A password is stored together with its user name, which only the form can do.
+  const basic = Object.values(headers).some((value) => /^Basic /i.test(value));
+  const header = {
+    sent: credential.header?.sent ?? query.size > 0,
+    ...(basic && { remedy: 'edit_source' as const }),
+  };
+  return {
+    kind: 'api',
+    base,
+    headers,
+    query: Object.fromEntries(query),
+    openapi,
+    credential: { header, oauth: false },
+  };
 }
 
 async function resolveLocal(
@@ -63,7 +134,7 @@ async function resolveLocal(
   around: Surroundings,
   notes: LaunchNotes,
 ): Promise<LocalLaunch> {
-  const { fill, scope, userHome } = around;
+  const { fill } = around;
   const given = [];
   for (const [name, template] of Object.entries(definition.env ?? {})) {
     const value = await fill.optional(template, `Its setting ${name}`, { path: true });
@@ -82,11 +153,8 @@ async function resolveLocal(
   for (const secret of secrets) fill.mask.add(secret);
 
   const path = (template: string, what: string) => fill.required(template, what, { path: true });
-  const cwd = resolve(
-    scope.kind === 'project' ? scope.root : userHome,
-    await path(definition.cwd ?? '', 'Its folder'),
-  );
-  if (kindOf(cwd) !== 'folder') {
+  const cwd = await pathOf(definition.cwd ?? '', 'Its folder', around);
+  if (entryAt(cwd) !== 'folder') {
     throw new Failure({
       code: 'folder_not_found',
       message: `Its working folder ${cwd} does not exist.`,
@@ -118,7 +186,7 @@ async function resolveRemote(definition: Definition, { fill }: Surroundings): Pr
     const value = (await fill.optional(template, `Its header ${name}`))?.trim();
     if (value === undefined) continue;
     // The error that fetch would throw quotes the value.
-    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || !/^[\t -~\xa0-\xff]*$/.test(value)) {
+    if (!HEADER_NAME.test(name) || !/^[\t -~\xa0-\xff]*$/.test(value)) {
       const message = `Its header ${name} holds a character that a header cannot carry.`;
       throw new Failure({ code: 'invalid_header', message, remedy: 'edit_source' });
     }
@@ -128,7 +196,7 @@ async function resolveRemote(definition: Definition, { fill }: Surroundings): Pr
   const named = credentialHeader(definition);
   const hasLogin = url.username !== '' || url.password !== '';
   if (hasLogin && !authorizationHeader(definition)) {
-    const login = Buffer.from(unescapeLogin(`${url.username}:${url.password}`)).toString('base64');
+    const login = Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString('base64');
     headers.set('Authorization', `Basic ${login}`);
   }
   for (const name of [named, 'Authorization']) fill.mask.add(splitScheme(headers.get(name ?? '') ?? '')[1]);
@@ -140,7 +208,8 @@ async function resolveRemote(definition: Definition, { fill }: Surroundings): Pr
     oauth[field] = await fill.required(template, `Its oauth.${field}`);
 
   const ownsAuthorization = hasLogin || authorizationHeader(definition) !== undefined;
-  const usesHeader = ownsAuthorization || (named !== undefined && !definition.oauth);
+  const keyInUrl = definition.url?.includes('${secret:') === true;
+  const usesHeader = ownsAuthorization || ((named !== undefined || keyInUrl) && !definition.oauth);
   return {
     kind: 'remote',
     transport: definition.transport === 'stdio' ? undefined : definition.transport,
@@ -148,16 +217,10 @@ async function resolveRemote(definition: Definition, { fill }: Surroundings): Pr
     headers: Object.fromEntries(headers),
     oauth: compact({ ...oauth, redirect_port }),
     credential: {
-      header: usesHeader ? { sent: hasLogin || headers.has(named ?? '') } : undefined,
+      header: usesHeader ? { sent: hasLogin || keyInUrl || headers.has(named ?? '') } : undefined,
       oauth: !ownsAuthorization,
     },
   };
-}
-
-function unescapeLogin(login: string): string {
-  return (
-    new URLSearchParams(`login=${login.replaceAll('+', '%2B').replaceAll('&', '%26')}`).get('login') ?? ''
-  );
 }
 
 /** Whether a command with spaces in it names one program, and so is not a command line. */
@@ -165,11 +228,11 @@ function isProgram(command: string, cwd: string, env: Environment): boolean {
   const folders = /[/\\]/.test(command) ? [''] : (env.PATH ?? env.Path ?? '').split(delimiter);
   const extensions = process.platform === 'win32' ? ['', '.exe', '.cmd', '.bat'] : [''];
   return folders.some((folder) =>
-    extensions.some((ending) => kindOf(resolve(cwd, folder, command + ending)) === 'file'),
+    extensions.some((ending) => entryAt(resolve(cwd, folder, command + ending)) === 'file'),
   );
 }
 
-function kindOf(path: string): 'file' | 'folder' | undefined {
+function entryAt(path: string): 'file' | 'folder' | undefined {
   try {
     return statSync(path).isDirectory() ? 'folder' : 'file';
   } catch {

@@ -9,8 +9,10 @@ import { readSecret } from '../auth/source-secrets.ts';
 import { Tokens } from '../auth/tokens.ts';
 import type { Config } from '../config/config.ts';
 import type { Scope } from '../config/layer.ts';
+import { kindOfSource } from '../config/merge.ts';
 import { separateSecrets } from '../config/secrets.ts';
 import type { Listing, ListingStore } from '../storage/listing-store.ts';
+import type { PinStore } from '../storage/pin-store.ts';
 import { unlessAborted } from '../system/abort.ts';
 import type { Environment } from '../system/environment.ts';
 import { withLock } from '../system/files.ts';
@@ -19,7 +21,7 @@ import type { Network } from '../system/network.ts';
 import { Connection, type ConnectionEvents } from './connection.ts';
 import { startupTimeout } from './diagnosis.ts';
 import { createFiller } from './filler.ts';
-import { type Elicit, handshake } from './handshake.ts';
+import { type Elicit, handshake, type HandshakeOptions } from './handshake.ts';
 import { type Launch, type LaunchNotes, resolveLaunch } from './launch.ts';
 import type { Ledger } from './orphans.ts';
 import type { OutputLog } from './output-log.ts';
@@ -34,6 +36,8 @@ export interface SourceContext {
   readonly network: Network;
   readonly keychain: Keychain;
   readonly listings: ListingStore;
+  readonly pins: PinStore;
+  readonly readOpenApi: HandshakeOptions['readOpenApi'];
   readonly ledger: Ledger;
   /** What a killed Tributary left running may still hold a server's files and ports. */
   readonly orphansEnded: Promise<void>;
@@ -87,7 +91,12 @@ export async function prepareLaunch(
   const project = scope.kind === 'project' ? scope.root : config.current.project?.root;
   const fill = createFiller({ environment, userHome, project, secret }, mask, notes.unset);
   const inherited = async () => ({ ...environment, ...(await network.childVariables()) });
-  return resolveLaunch(definition, { scope, userHome, inherited, fill }, notes);
+  return resolveLaunch(
+    kindOfSource(subject),
+    definition,
+    { scope, home: config.home, userHome, inherited, fill },
+    notes,
+  );
 }
 
 /** Leaves nothing running when it throws. */
@@ -99,17 +108,24 @@ export async function openConnection(context: SourceContext, subject: Subject, o
   const auth = authContext(context, subject);
   const remote = launch.kind === 'remote' ? launch : undefined;
   const tokens = remote?.credential.oauth ? new Tokens(auth, remote) : undefined;
-  const fetch = authorizedFetch(auth, { tokens, header: remote?.credential.header });
+  const fetch = authorizedFetch(auth, {
+    tokens,
+    header: 'credential' in launch ? launch.credential.header : undefined,
+  });
 
   const deadline = AbortSignal.timeout(timeoutMs);
   const signal = AbortSignal.any([options.signal, deadline]);
   let connection: Connection | undefined;
   try {
-    const { ledger, elicit } = context;
-    const greeted = await handshake({ ...options, launch, fetch, ledger, elicit, timeoutMs, signal });
+    const { ledger, elicit, readOpenApi } = context;
+    const ports = { fetch, plainFetch: auth.fetch, readOpenApi, ledger, elicit };
+    const greeted = await handshake({ ...options, ...ports, launch, timeoutMs, signal });
     connection = new Connection(greeted, tokens, options);
     await connection.subscribe();
-    return { connection, listing: await connection.listTools(timeoutMs, signal) };
+    const listing = await connection.listTools(timeoutMs, signal);
+    // It may have been lost while the list was on its way, when nobody was yet listening for that.
+    if (connection.loss) throw connection.loss;
+    return { connection, listing };
   } catch (error) {
     const timedOut = deadline.aborted && !options.signal.aborted;
     await Promise.all([connection?.close(), tokens?.settled()]);

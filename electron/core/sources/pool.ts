@@ -5,7 +5,7 @@ import type { Problem } from '#shared/problem.ts';
 import { slugOf } from '#shared/slug.ts';
 import type { SignedOut } from '../auth/sign-out.ts';
 import { unknownSource } from '../config/edit.ts';
-import type { Configured } from '../config/merge.ts';
+import { DOCS, type SourceSpec } from '../config/merge.ts';
 import { referencesOf } from '../config/secrets.ts';
 import { ignore } from '../system/abort.ts';
 import { digestOf } from '../system/files.ts';
@@ -58,11 +58,15 @@ export class Pool {
   /** Follows the config. Only a source whose launch has changed is restarted. */
   reconcile(): void {
     const { sources, mcp } = this.#context.config.current;
+    // All that could throw comes first, so that no running source is ever left without an owner.
+    const wanted = [...sources, DOCS].map((configured) => ({
+      configured,
+      hold: holdOf(configured, mcp),
+      fingerprint: this.#fingerprintOf(configured),
+    }));
     const before = this.#members;
     this.#members = new Map();
-    for (const configured of sources) {
-      const hold = holdOf(configured, mcp);
-      const fingerprint = this.#fingerprintOf(configured);
+    for (const { configured, hold, fingerprint } of wanted) {
       const key = canonical([fingerprint, hold]);
       const old = before.get(configured.id);
       before.delete(configured.id);
@@ -100,7 +104,7 @@ export class Pool {
 
   /** Whether the user has a way to supply the credentials that this problem calls for. */
   canAuthorize({ remedy }: Problem): boolean {
-    return remedy === 'enter_token' || !this.#context.config.current.mcp.disableOAuth;
+    return remedy !== 'sign_in' || !this.#context.config.current.mcp.disableOAuth;
   }
 
   async signIn(source: Source): Promise<void> {
@@ -146,9 +150,14 @@ export class Pool {
     this.#closing.set(id, closing);
   }
 
-  #fingerprintOf({ definition }: Configured): string {
+  #fingerprintOf({ definition }: SourceSpec): string {
     const followsProject = referencesOf(definition).some(({ name }) => name.startsWith('workspaceFolder'));
     const project = followsProject ? this.#context.config.current.project?.root : undefined;
-    return digestOf(canonical([{ ...definition, description: undefined, enabled: undefined }, project]));
+    return digestOf(
+      canonical([
+        { ...definition, description: undefined, enabled: undefined, sensitive_tools: undefined },
+        project,
+      ]),
+    );
   }
 }

@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Transport, transportOf } from '#shared/definition.ts';
-import { causesOf, Failure, toProblem } from '#shared/failure.ts';
-import { mapStrings } from '#shared/json.ts';
+import { type Kind, transportOf } from '#shared/definition.ts';
+import { causesOf, Failure } from '#shared/failure.ts';
+import { canonical } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Status } from '#shared/source.ts';
 import type { Tool, ToolResult } from '#shared/tool.ts';
 import { AuthRequired, isAuthProblem } from '../auth/authorized-fetch.ts';
-import type { Configured } from '../config/merge.ts';
+import { isPinned, kindOfSource, type SourceSpec } from '../config/merge.ts';
 import type { Listing } from '../storage/listing-store.ts';
 import { ignore, unlessAborted } from '../system/abort.ts';
 import { Mask } from '../system/mask.ts';
 import { Access } from './access.ts';
-import { Dropped, isRepeatable, outcomeUnknown } from './call-failure.ts';
+import { Dropped, outcomeUnknown } from './call-failure.ts';
 import type { Connection } from './connection.ts';
 import type { Hold } from './hold.ts';
 import type { LaunchNotes } from './launch.ts';
@@ -32,10 +32,21 @@ type State =
       readonly showing?: Problem;
     }
   | { readonly tag: 'connected'; readonly connection: Connection; readonly since: number }
-  | { readonly tag: 'failed'; readonly problem: Problem; readonly retry?: NodeJS.Timeout };
+  | {
+      readonly tag: 'failed';
+      readonly problem: Problem;
+      readonly retry?: NodeJS.Timeout;
+      readonly awaitsUser: boolean;
+    };
+
+interface AllowedCall {
+  readonly tool: Tool;
+  readonly args: Record<string, unknown>;
+  readonly repeatable: boolean;
+}
 
 export interface SourceOptions {
-  readonly configured: Configured;
+  readonly configured: SourceSpec;
   /** Names all that decides how the server is started. */
   readonly fingerprint: string;
   readonly hold: Hold | undefined;
@@ -47,7 +58,7 @@ export interface SourceOptions {
 /** A server, for as long as its definition stands. Connections come and go under it. */
 export class Source {
   /** Its name and place in the files can change without a restart. */
-  configured: Configured;
+  configured: SourceSpec;
   notes: LaunchNotes = { unset: [], environment: [] };
   revision = Date.now();
   readonly mask = new Mask();
@@ -99,8 +110,8 @@ export class Source {
     return this.#state.tag === 'connected' ? this.#state.connection : undefined;
   }
 
-  get transport(): Transport {
-    return this.connection?.transport ?? transportOf(this.configured.definition);
+  get kind(): Kind {
+    return this.connection?.kind ?? kindOfSource(this.configured);
   }
 
   /** The last known tools, which may be from an earlier run. */
@@ -145,23 +156,34 @@ export class Source {
   recheck(): void {
     const state = this.#state;
     if (state.tag === 'connected') void state.connection.check();
-    if (state.tag === 'failed' && state.retry) this.#attempt(state.problem);
+    if (state.tag === 'failed' && (state.retry ?? state.awaitsUser)) this.#attempt(state.problem);
+    // Its permissions may have been edited meanwhile.
+    this.changed();
   }
 
   /** Sends a call again, once, only if that cannot do anything twice. */
-  async call(tool: Tool, args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult> {
+  async call({ tool, args, repeatable }: AllowedCall, signal: AbortSignal): Promise<ToolResult> {
     for (let tries = 1; ; tries++) {
       const connection = await this.connect(signal);
-      const current = this.#currentVersionOf(tool);
+      this.#checkUnchanged(tool);
       try {
-        return await connection.callTool(current, args, this.#context.config.current.mcp, signal);
+        return await connection.callTool(tool, args, this.#context.config.current.mcp, signal);
       } catch (error) {
         if (error instanceof AuthRequired) this.access.challenge = error.challenge;
         if (!(error instanceof Dropped)) throw error;
-        if (error.sent && !isRepeatable(current)) throw outcomeUnknown(error);
+        if (error.sent && !repeatable) throw outcomeUnknown(error);
         if (tries > 1) throw error;
       }
     }
+  }
+
+  /** What a call would do to a file. Only a folder can say. */
+  async preview(
+    tool: string,
+    args: Record<string, unknown>,
+    signal: AbortSignal,
+  ): Promise<string[] | undefined> {
+    return this.kind === 'folder' ? (await this.connect(signal)).preview(tool, args) : undefined;
   }
 
   /** Ends its connections, their process trees and any sign-in. */
@@ -203,7 +225,7 @@ export class Source {
     const announced = { change: false };
     try {
       // Two copies of a local server would fight over its files and ports.
-      const local = this.transport === 'stdio';
+      const local = this.kind === 'stdio';
       const earlier = [...this.#leaving].flatMap(([leaving, connection]) =>
         local && connection ? [leaving] : [],
       );
@@ -223,10 +245,13 @@ export class Source {
           this.#relist();
         },
       });
-      if (signal.aborted) await connection.close();
-      signal.throwIfAborted();
-
-      this.#remember(listing);
+      try {
+        signal.throwIfAborted();
+        this.#remember(listing);
+      } catch (error) {
+        await connection.close();
+        throw error;
+      }
       this.#setbacks.worked = true;
       this.#enter({ tag: 'connected', connection, since: Date.now() });
       if (announced.change) this.#relist();
@@ -242,11 +267,15 @@ export class Source {
     if (this.#state.tag === 'connected' && Date.now() - this.#state.since > STABLE_MS)
       this.#setbacks.streak = 0;
 
-    const problem = mapStrings(toProblem(error), this.mask.hide);
-    const delay = retryDelay({ ...this.#setbacks, problem, local: this.transport === 'stdio' });
+    const problem = this.mask.problem(error);
+    const delay = retryDelay({ ...this.#setbacks, problem, local: transportOf(this.kind) === 'stdio' });
     this.#setbacks.streak++;
     const retry = delay === undefined ? undefined : setTimeout(() => this.#attempt(problem), delay);
-    this.#enter({ tag: 'failed', problem, retry });
+    // A command may supply what was missing. If only a call was turned away, connecting would prove nothing.
+    const awaitsUser =
+      this.#state.tag === 'connecting' &&
+      (isAuthProblem(problem) || ['unset_variable', 'keychain_error'].includes(problem.code));
+    this.#enter({ tag: 'failed', problem, retry, awaitsUser });
     return problem;
   }
 
@@ -271,14 +300,23 @@ export class Source {
     this.#relisting = { done: list(), again: false };
   }
 
-  #remember(listing: Listing): void {
+  #remember(listed: Listing): void {
+    const { pins, listings } = this.#context;
+    const hide = this.mask.hideInData;
+    // Names and schemas stay as they are, since calls depend on them.
+    const tools = listed.tools.map((tool) =>
+      tool.description ? { ...tool, description: hide(tool.description) } : tool,
+    );
+    const listing = {
+      ...listed,
+      tools,
+      instructions: listed.instructions && hide(listed.instructions),
+      warnings: listed.warnings.map(hide),
+    };
+    if (isPinned(this.configured)) pins.pinFirst(this.configured.id, tools);
     this.#listing = listing;
     try {
-      this.#context.listings.put(
-        this.configured.id,
-        this.#options.fingerprint,
-        mapStrings(listing, this.mask.hide),
-      );
+      listings.put(this.configured.id, this.#options.fingerprint, listing);
     } catch {
       // Without the cache, the next start only waits for this source.
     }
@@ -286,19 +324,18 @@ export class Source {
   }
 
   /** The call was allowed on the strength of `tool`, which may have come from the cache. */
-  #currentVersionOf(tool: Tool): Tool {
+  #checkUnchanged(tool: Tool): void {
     const current = this.#listing?.tools.find(({ name }) => name === tool.name);
     if (!current)
       throw new Failure({
         code: 'unknown_tool',
         message: `${this.configured.name} no longer has the tool "${tool.name}".`,
       });
-    if (tool.annotations?.readOnlyHint && !current.annotations?.readOnlyHint) {
+    if (current !== tool && canonical(current) !== canonical(tool)) {
       throw new Failure({
         code: 'tool_changed',
-        message: `"${tool.name}" is no longer read-only, so it was not run. Call it again.`,
+        message: `"${tool.name}" has just changed, so it was not run. Call it again.`,
       });
     }
-    return current;
   }
 }

@@ -4,7 +4,7 @@ import {
   SSEClientTransport,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
-import type { Transport } from '#shared/definition.ts';
+import type { Kind } from '#shared/definition.ts';
 import { Failure } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import { ignore, settlesWithin } from '../system/abort.ts';
@@ -21,9 +21,15 @@ const SNIFF_MS = 5000;
 
 /** One transport, and the knowledge of why it failed. */
 export interface Wire {
-  readonly kind: Transport;
+  readonly kind: Kind;
   readonly tap: Tap;
   readonly url?: URL;
+  /** What a built-in source had to leave out. */
+  readonly warnings?: readonly string[];
+  /** The error that a built-in source threw, out of the protocol's error that carried it. */
+  unwrap?(error: unknown): unknown;
+  /** What a call to a built-in source would change. */
+  preview?(tool: string, args: Record<string, unknown>): Promise<string[]> | undefined;
   /** The handshake is over. */
   opened(): Promise<void>;
   /** `phase` says whether the server had answered before. */

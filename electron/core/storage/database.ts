@@ -22,6 +22,22 @@ const MIGRATIONS = [
      source_id TEXT PRIMARY KEY,
      fingerprint TEXT NOT NULL,
      listing TEXT NOT NULL
+   ) STRICT;
+   CREATE TABLE pins (
+     source_id TEXT PRIMARY KEY,
+     version TEXT NOT NULL,
+     tools TEXT NOT NULL
+   ) STRICT;
+   CREATE TABLE activity (
+     id INTEGER PRIMARY KEY,
+     at INTEGER NOT NULL,
+     source TEXT NOT NULL,
+     tool TEXT NOT NULL,
+     front_end TEXT NOT NULL,
+     chat_id TEXT,
+     warrant TEXT,
+     outcome TEXT,
+     ms REAL
    ) STRICT;`,
 ];
 

@@ -4,6 +4,7 @@ import type { Database } from './database.ts';
 
 const listingSchema = z.object({
   tools: z.array(toolSchema),
+  instructions: z.string().optional(),
   warnings: z.array(z.string()),
   listedAt: z.number(),
   /** Which handshake worked, so that the next start need not find out again. */
@@ -18,10 +19,15 @@ export type ListingStore = ReturnType<typeof createListingStore>;
 export function createListingStore(db: Database) {
   return {
     get(sourceId: string, fingerprint: string): Listing | undefined {
-      const row = db
-        .prepare('SELECT listing FROM listings WHERE source_id = ? AND fingerprint = ?')
-        .get(sourceId, fingerprint);
-      return row && listingSchema.safeParse(JSON.parse(String(row.listing))).data;
+      try {
+        const row = db
+          .prepare('SELECT listing FROM listings WHERE source_id = ? AND fingerprint = ?')
+          .get(sourceId, fingerprint);
+        return row && listingSchema.parse(JSON.parse(String(row.listing)));
+      } catch {
+        // The server will say it again.
+        return undefined;
+      }
     },
 
     put(sourceId: string, fingerprint: string, listing: Listing): void {

@@ -23,11 +23,12 @@ export function fileFailure(verb: 'read' | 'written', file: string, cause: unkno
 }
 
 /** A text file's content, or undefined if there is no such file. */
-export function readText(file: string): string | undefined {
+export function readText(file: string, maxMb = MAX_FILE_MB): string | undefined {
   try {
-    const stats = statSync(file);
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats) return undefined;
     if (!stats.isFile()) throw new Error('it is not a file');
-    if (stats.size > MAX_FILE_MB * 1e6) throw new Error(`it is larger than the limit of ${MAX_FILE_MB} MB`);
+    if (stats.size > maxMb * 1e6) throw new Error(`it is larger than the limit of ${maxMb} MB`);
     return legacyHookDecode(readFileSync(file), 'utf-8');
   } catch (error) {
     if (['ENOENT', 'ENOTDIR'].includes(systemCode(error) ?? '')) return undefined;

@@ -1,6 +1,12 @@
+import { toProblem } from '#shared/failure.ts';
+import { compact } from '#shared/json.ts';
+import type { Problem } from '#shared/problem.ts';
+
 /** Anything shorter turns up in ordinary text by chance. */
 const MIN_LENGTH = 6;
 const MAX_SECRETS = 200;
+/** A password like `postgres`, or a setting that only has a secret's name. */
+const PLAIN_WORD = /^[A-Z]?[a-z]{1,12}$|^[A-Z]{1,12}$/;
 
 /** Knows a source's secrets, and hides them in whatever its server says. */
 export class Mask {
@@ -11,7 +17,12 @@ export class Mask {
     const forms = (secret ?? '')
       .split(/\r?\n/)
       .filter((line) => line.length >= MIN_LENGTH)
-      .flatMap((line) => [line, JSON.stringify(line).slice(1, -1), encodeURIComponent(line.toWellFormed())]);
+      .flatMap((line) => [
+        line,
+        JSON.stringify(line).slice(1, -1),
+        encodeURIComponent(line.toWellFormed()),
+        new URLSearchParams({ x: line }).toString().slice(2),
+      ]);
     for (const form of forms) {
       this.#secrets.delete(form);
       this.#secrets.add(form);
@@ -22,9 +33,28 @@ export class Mask {
     }
   }
 
-  readonly hide = (text: string): string =>
-    [...this.#secrets]
-      .filter((secret) => text.includes(secret))
-      .sort((a, b) => b.length - a.length)
-      .reduce((hidden, secret) => hidden.replaceAll(secret, '[hidden]'), text);
+  readonly hide = (text: string): string => hideAll(text, [...this.#secrets]);
+
+  /** For what the model works with and may write back. Hiding a plain word there would corrupt the user's data. */
+  readonly hideInData = (text: string): string =>
+    hideAll(
+      text,
+      [...this.#secrets].filter((secret) => !PLAIN_WORD.test(secret)),
+    );
+
+  problem(error: unknown): Problem {
+    const problem = toProblem(error);
+    return compact({
+      ...problem,
+      message: this.hideInData(problem.message),
+      detail: problem.detail && this.hide(problem.detail),
+    });
+  }
+}
+
+function hideAll(text: string, secrets: readonly string[]): string {
+  return secrets
+    .filter((secret) => text.includes(secret))
+    .sort((a, b) => b.length - a.length)
+    .reduce((hidden, secret) => hidden.replaceAll(secret, '[hidden]'), text);
 }

@@ -1,27 +1,23 @@
-import type { Tool } from '#shared/tool.ts';
+import type { Guard, Reviewed } from '../permissions/guard.ts';
 import type { Source } from '../sources/source.ts';
 import { qualifyNames } from './names.ts';
 
-export interface CatalogTool {
+export interface CatalogTool extends Reviewed {
   readonly source: Source;
-  readonly tool: Tool;
   readonly qualifiedName: string;
 }
 
-/** Every tool that these sources are known to have. */
-export function catalogOf(sources: readonly Source[]): CatalogTool[] {
+/** Every tool that these sources are known to have, blocked ones included, so that blocking renames nothing. */
+export function catalogOf(sources: readonly Source[], guard: Guard): CatalogTool[] {
   const tools = sources.flatMap((source) =>
-    (source.listing?.tools ?? []).map((tool) => ({
-      source,
-      tool,
-      slug: source.configured.slug,
-      name: tool.name,
-    })),
+    guard
+      .toolsOf(source)
+      .map((reviewed) => ({ source, reviewed, slug: source.configured.slug, name: reviewed.tool.name })),
   );
   const names = qualifyNames(tools);
   return tools.map((item) => ({
+    ...item.reviewed,
     source: item.source,
-    tool: item.tool,
     qualifiedName: names.get(item) ?? '',
   }));
 }

@@ -1,6 +1,6 @@
 // One schema that a provider refuses fails the whole request. Every schema is therefore fitted to what the
 // strictest of them takes. Fitting only ever loosens; the gate checks arguments against the original.
-import { canonical, isArray, isObject, type JsonObject } from '#shared/json.ts';
+import { canonical, isArray, isObject, type JsonObject, resolvePointer } from '#shared/json.ts';
 import { shortHash } from '#shared/text.ts';
 
 const LEGAL_KEY = /^[a-zA-Z0-9_.-]{1,64}$/;
@@ -102,25 +102,6 @@ export function fitSchema(root: JsonObject): Fitted {
     );
   };
   return { schema: fit(root, ['#'], 0), restore };
-}
-
-function resolvePointer(root: JsonObject, ref: string): unknown {
-  if (!/^#(\/|$)/.test(ref)) return undefined;
-  return ref
-    .split('/')
-    .slice(1)
-    .map((step) =>
-      (new URLSearchParams(`key=${step.replaceAll('+', '%2B')}`).get('key') ?? '')
-        .replaceAll('~1', '/')
-        .replaceAll('~0', '~'),
-    )
-    .reduce<unknown>(
-      (node, step) =>
-        typeof node === 'object' && node && Object.hasOwn(node, step)
-          ? (node as JsonObject)[step]
-          : undefined,
-      root,
-    );
 }
 
 function typesOf(schema: JsonObject): string[] {

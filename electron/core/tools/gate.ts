@@ -1,15 +1,25 @@
-import { Failure, toProblem } from '#shared/failure.ts';
-import { mapStrings } from '#shared/json.ts';
+import { Failure } from '#shared/failure.ts';
+import { canonical, mapStrings } from '#shared/json.ts';
+import type { AskReason, Warrant } from '#shared/permissions.ts';
 import type { Problem } from '#shared/problem.ts';
-import type { Mode, Outcome, Tool, Verdict } from '#shared/tool.ts';
+import { clip } from '#shared/text.ts';
+import type { Mode, Outcome, Verdict } from '#shared/tool.ts';
 import { isAuthProblem } from '../auth/authorized-fetch.ts';
-import { decide } from '../permissions/policy.ts';
+import { exactRule, type Guard, type Reviewed } from '../permissions/guard.ts';
+import { decide, isHidden, type Refusal } from '../permissions/policy.ts';
 import type { Pool } from '../sources/pool.ts';
 import type { Source } from '../sources/source.ts';
+import type { ActivityStore } from '../storage/activity-store.ts';
 import { checkArguments, checkResult } from './validate.ts';
 
 /** One for a 401 and one for more scope. A server that is never satisfied gets no third. */
 const MAX_SIGN_INS = 2;
+
+export interface Gate {
+  readonly pool: Pool;
+  readonly guard: Guard;
+  readonly activity: ActivityStore;
+}
 
 export interface CallRequest {
   readonly source: Source;
@@ -21,46 +31,94 @@ export interface CallRequest {
 export interface Caller {
   /** `typed`: the user wrote this very call, which is its approval, and they get the result as it is. */
   readonly mode: () => Mode | 'typed';
+  readonly chatId?: string;
   readonly granted?: () => boolean;
-  /** Absent when there is nobody to ask. */
-  readonly approve?: () => Promise<Verdict>;
+  /** Absent when there is nobody to ask. `diff` is what the call would do to a file. */
+  readonly approve?: (question: { reason: AskReason; diff?: string[] }) => Promise<Verdict>;
   /** Offers a sign-in, and resolves only if the user declines it. */
   readonly offerSignIn?: (problem: Problem, until: AbortSignal) => Promise<void>;
   readonly onRunning?: () => void;
   readonly signal: AbortSignal;
 }
 
+interface Admitted extends Reviewed {
+  readonly args: Record<string, unknown>;
+  readonly warrant: Warrant;
+}
+
 /**
  * The gate that every tool call passes. It resolves, validates, decides and asks; the function that it
- * then gives connects and calls. In two halves, calls can be approved in turn and still run together.
- * Neither half throws, except for the caller's signal: a refusal is an outcome like any other.
+ * then gives connects, calls and records. In two halves, calls can be approved in turn and still run
+ * together. Neither half throws, except for the caller's signal: a refusal is an outcome like any other.
  */
 export async function admit(
-  pool: Pool,
+  gate: Gate,
   request: CallRequest,
   caller: Caller,
 ): Promise<() => Promise<Outcome>> {
-  const failed = (error: unknown): Outcome => {
+  const { source, tool } = request;
+  const record = (warrant?: Warrant) =>
+    gate.activity.begin({ source: source.configured.name, tool, chatId: caller.chatId, warrant });
+  const failed = (error: unknown, finish?: (outcome: string) => void): Outcome => {
+    const problem = gate.pool.current(source).mask.problem(error);
+    finish?.(caller.signal.aborted ? 'interrupted' : problem.code);
     caller.signal.throwIfAborted();
-    return { kind: 'failed', problem: mapStrings(toProblem(error), pool.current(request.source).mask.hide) };
+    return { kind: 'failed', problem };
   };
+
+  let admitted: Admitted;
   try {
-    const tool = resolveTool(request);
-    const args = checkArguments(tool, request.args);
-    await obtainConsent(tool, caller);
-    return () => execute(pool, request.source, tool, args, caller).catch(failed);
+    admitted = await obtainConsent(gate, request, caller);
   } catch (error) {
-    const outcome = failed(error);
+    const outcome = failed(error, record());
     return () => Promise.resolve(outcome);
   }
+  return async () => {
+    let finish;
+    try {
+      finish = record(admitted.warrant);
+      const outcome = await execute(gate.pool, source, admitted, caller);
+      finish(outcome.result.isError ? 'error' : 'ok', outcome.ms);
+      return outcome;
+    } catch (error) {
+      return failed(error, finish);
+    }
+  };
 }
 
-function resolveTool({ source, tool: name }: CallRequest): Tool {
-  const tools = source.listing?.tools ?? [];
-  const tool = tools.find((candidate) => candidate.name === name);
-  if (tool) return tool;
-  const detail =
-    tools.length > 0 ? `Its tools are: ${tools.map((each) => each.name).join(', ')}.` : undefined;
+async function obtainConsent({ guard }: Gate, request: CallRequest, caller: Caller): Promise<Admitted> {
+  const { source } = request;
+  // Someone who types a tool's name means the server's tools as they are now, not as they were cached.
+  if (caller.mode() === 'typed') await source.connect(caller.signal).then(() => source.relisted);
+
+  const judge = () => {
+    const reviewed = resolveTool(guard, request);
+    const decision = decide(reviewed.standing, caller.mode(), caller.granted?.() ?? false);
+    if (decision.action === 'refuse') throw new Failure(refusal(decision.reason, request, guard));
+    return { reviewed, decision };
+  };
+  const { reviewed, decision } = judge();
+  const args = checkArguments(reviewed.tool, request.args);
+  if (decision.action === 'run') return { ...reviewed, args, warrant: decision.reason };
+
+  if (!caller.approve) throw new Failure(nobodyToAsk(decision.reason, request));
+  const diff = await source.preview(request.tool, args, caller.signal);
+  const verdict = await caller.approve({ reason: decision.reason, diff });
+  if (verdict === 'deny')
+    throw new Failure({ code: 'denied', message: 'The user denied this call, so it was not run.' });
+  // The user may have blocked the tool, or turned to Explore, while the question was open.
+  judge();
+  if (verdict === 'always')
+    await guard.addRule(source.configured, 'alwaysAllow', exactRule('alwaysAllow', request.tool));
+  return { ...reviewed, args, warrant: 'approved' };
+}
+
+function resolveTool(guard: Guard, { source, tool: name }: CallRequest): Reviewed {
+  const tools = guard.toolsOf(source);
+  const found = tools.find(({ tool }) => tool.name === name);
+  if (found) return found;
+  const names = tools.filter(({ standing }) => !isHidden(standing)).map(({ tool }) => tool.name);
+  const detail = names.length > 0 ? clip(`Its tools are: ${names.join(', ')}.`, 1000) : undefined;
   throw new Failure({
     code: 'unknown_tool',
     message: `${source.configured.name} has no tool "${name}".`,
@@ -68,45 +126,65 @@ function resolveTool({ source, tool: name }: CallRequest): Tool {
   });
 }
 
-async function obtainConsent(tool: Tool, caller: Caller): Promise<void> {
-  const mode = caller.mode();
-  if (mode === 'typed') return;
-  const { action } = decide({ mode, tool, granted: caller.granted?.() ?? false });
-  if (action === 'run') return;
-  if (action === 'refuse') {
-    const message = `"${tool.name}" was not run: it may change data, and Explore mode runs only read-only tools.`;
-    throw new Failure({ code: 'refused_by_mode', message, detail: 'It can run in Ask or Execute mode.' });
-  }
-  if (!caller.approve) {
-    const message = `"${tool.name}" was not run: it needs the user's approval, and there is nobody to ask.`;
-    throw new Failure({ code: 'needs_approval', message, detail: 'It can run in Execute mode.' });
-  }
-  if ((await caller.approve()) === 'deny') {
-    throw new Failure({ code: 'denied', message: 'The user denied this call, so it was not run.' });
+function refusal(code: Refusal, { source, tool }: CallRequest, guard: Guard): Problem {
+  const because = (why: string, detail?: string) => ({
+    code,
+    message: `"${tool}" was not run: ${why}.`,
+    detail,
+  });
+  switch (code) {
+    case 'blocked':
+      return because('the user has blocked it');
+    case 'permissions_unreadable':
+      return because(
+        "its source's permissions cannot be read",
+        guard.rulesOf(source.configured).problem?.message,
+      );
+    case 'refused_by_mode':
+      return because(
+        'it may change data, and Explore mode runs only safe tools',
+        'The user can mark it as safe, or change the mode.',
+      );
   }
 }
 
-async function execute(
-  pool: Pool,
-  first: Source,
-  tool: Tool,
-  args: Record<string, unknown>,
-  caller: Caller,
-): Promise<Outcome> {
-  // Entering a token can edit the definition. Any other edit ends what the user approved.
-  for (let source = first, signIns = 0; ; source = pool.current(first), signIns++) {
+function nobodyToAsk(reason: AskReason, { source, tool }: CallRequest): Problem {
+  const details = {
+    may_change_data: 'It can run in Execute mode.',
+    sensitive: 'It is marked as sensitive, so it asks in every mode.',
+    changed: `Its definition has changed. To review and accept that, run: tributary accept ${source.configured.slug}`,
+  };
+  const message = `"${tool}" was not run: it needs the user's approval, and there is nobody to ask.`;
+  return { code: 'needs_approval', message, detail: details[reason] };
+}
+
+async function execute(pool: Pool, first: Source, call: Admitted, caller: Caller) {
+  for (let source = first, signIns = 0; ; source = successorOf(pool, first), signIns++) {
     caller.onRunning?.();
     const started = performance.now();
     try {
-      const raw = await source.call(tool, args, caller.signal);
-      const result = caller.mode() === 'typed' ? raw : mapStrings(raw, source.mask.hide);
-      return { kind: 'answered', result, ms: performance.now() - started, warning: checkResult(tool, raw) };
+      const raw = await source.call(call, caller.signal);
+      const result = call.warrant === 'typed' ? raw : mapStrings(raw, source.mask.hideInData);
+      return {
+        kind: 'answered',
+        result,
+        ms: performance.now() - started,
+        warning: checkResult(call.tool, raw),
+      } as const;
     } catch (error) {
-      const problem = mapStrings(toProblem(error), source.mask.hide);
+      const problem = source.mask.problem(error);
       const offerable = isAuthProblem(problem) && signIns < MAX_SIGN_INS && pool.canAuthorize(problem);
       if (!offerable || !(await signInFor(pool, source, problem, caller))) throw error;
     }
   }
+}
+
+/** Entering a credential can edit the definition. After any other edit, the approved source is closed for good. */
+function successorOf(pool: Pool, approved: Source): Source {
+  const place = ({ configured }: Source) =>
+    canonical({ ...configured.definition, headers: undefined, query: undefined, oauth: undefined });
+  const current = pool.current(approved);
+  return place(current) === place(approved) ? current : approved;
 }
 
 /** Whether the source got new credentials, from wherever in the app, before the user declined. */

@@ -1,19 +1,15 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
-import { RE2JS } from 're2js';
 import { Failure } from '#shared/failure.ts';
 import { isObject, type JsonObject } from '#shared/json.ts';
 import { clip } from '#shared/text.ts';
 import type { Tool, ToolResult } from '#shared/tool.ts';
+import { regexMatcher } from '../system/patterns.ts';
 
 const MAX_ERRORS = 5;
 
-/** A server's patterns run in linear time, so that none can freeze the app. */
 const regExp = Object.assign(
-  (pattern: string) => {
-    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
-    return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
-  },
-  { code: 'RE2JS' },
+  (pattern: string) => ({ test: regexMatcher(pattern), toString: () => pattern }),
+  { code: 'regexMatcher' },
 );
 
 const validators = new WeakMap<JsonObject, ValidateFunction | undefined>();

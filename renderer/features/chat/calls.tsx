@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { CallState } from '#shared/chat.ts';
 import { isObject } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
+import { outcomeWords } from '#shared/status.ts';
 import { clip, duration, oneLine } from '#shared/text.ts';
 import type { CallPart } from '#shared/transcript.ts';
 import { act } from '../../app/api.ts';
@@ -12,15 +13,7 @@ import { AuthPrompt } from '../sources/auth-prompt.tsx';
 import { useSource } from '../workspace/store.ts';
 import { Approval } from './approval.tsx';
 import { CallDetail } from './call-detail.tsx';
-
-const FAILURE_WORDS: Partial<Record<string, string>> = {
-  denied: 'denied',
-  refused_by_mode: 'refused',
-  needs_approval: 'refused',
-  interrupted: 'interrupted',
-  outcome_unknown: 'outcome unknown',
-  timeout: 'timed out',
-};
+import { MarkSafe } from './mark-safe.tsx';
 
 /** The calls of one step: a row each, and below them whatever they are waiting for from the user. */
 export function Calls({ chatId, calls }: { chatId: string; calls: readonly CallPart[] }) {
@@ -44,7 +37,9 @@ export function Calls({ chatId, calls }: { chatId: string; calls: readonly CallP
           )
         );
       })}
-      {asking && <Approval key={asking.id} chatId={chatId} call={asking} />}
+      {asking?.state.tag === 'asking' && (
+        <Approval key={asking.id} chatId={chatId} call={asking} question={asking.state} />
+      )}
     </>
   );
 }
@@ -62,6 +57,10 @@ function SignInCard({ slug, problem, onSkip }: { slug: string; problem: Problem;
 function CallRow({ call }: { call: CallPart }) {
   const [open, setOpen] = useState(false);
   const { source, tool, args, state } = call;
+  const refused =
+    state.tag === 'ended' &&
+    state.outcome.kind === 'failed' &&
+    state.outcome.problem.code === 'refused_by_mode';
   return (
     <div>
       <button
@@ -80,6 +79,7 @@ function CallRow({ call }: { call: CallPart }) {
         </span>
       </button>
       {open && <CallDetail call={call} />}
+      {source && refused && <MarkSafe sourceId={source.id} tool={tool} />}
     </div>
   );
 }
@@ -97,7 +97,7 @@ function Progress({ state }: { state: CallState }) {
   if (outcome.kind === 'failed')
     return (
       <>
-        <X className="text-bad" /> {FAILURE_WORDS[outcome.problem.code] ?? 'failed'}
+        <X className="text-bad" /> {outcomeWords(outcome.problem.code)}
       </>
     );
   if (outcome.result.isError)

@@ -23,9 +23,11 @@ export function ChatList() {
 
   if (chats.length === 0) return null;
   return (
-    <section>
-      <h2 className="flex h-8 items-center px-2 text-xs font-semibold text-muted-foreground">Chats</h2>
-      <ul aria-label="Chats">
+    <section className="flex min-h-32 flex-1 basis-0 flex-col">
+      <h2 className="flex h-8 shrink-0 items-center px-2 text-xs font-semibold text-muted-foreground">
+        Chats
+      </h2>
+      <ul aria-label="Chats" className="overflow-y-auto">
         {chats.map((chat) => (
           <li
             key={chat.id}
@@ -40,7 +42,11 @@ export function ChatList() {
               {chat.title}
             </button>
             <span className="pointer-events-none absolute top-2 right-2 text-xs text-muted-foreground group-hover:invisible group-has-focus-visible:invisible group-has-aria-expanded:invisible">
-              {shortAge(chat.updatedAt, now)}
+              {chat.needsUser ? (
+                <span className="font-medium text-warn">waiting</span>
+              ) : (
+                shortAge(chat.updatedAt, now)
+              )}
             </span>
             <Menu
               items={[

@@ -11,9 +11,9 @@ import { useWorkspace } from '../workspace/store.ts';
 import { NEW, setDraft, useChats } from './store.ts';
 
 const MODES = [
-  { value: 'explore', label: 'Explore', title: 'Only read-only tools run' },
+  { value: 'explore', label: 'Explore', title: 'Only safe tools run' },
   { value: 'ask', label: 'Ask', title: 'A tool that may change data asks first' },
-  { value: 'execute', label: 'Execute', title: 'Every tool runs without asking' },
+  { value: 'execute', label: 'Execute', title: 'Tools run without asking, unless they are sensitive' },
 ] as const;
 
 const LIST_COMMAND = '/mcp';
@@ -34,13 +34,14 @@ export function Composer({ chat, running, onListSources }: Props) {
   const input = useRef<HTMLTextAreaElement>(null);
   useEffect(() => input.current?.focus(), [view]);
 
-  const isCommand = text.trim() !== '' && LIST_COMMAND.startsWith(text.trim());
+  const command = /^\/\w*(?=( list)?$)/i.exec(text.trim())?.[0].toLowerCase();
+  const isCommand = command !== undefined && LIST_COMMAND.startsWith(command);
   const submit = () => {
     if (isCommand) {
       setDraft(key, '');
       task.clear();
       onListSources();
-    } else if (text.trim() !== '' && !running && !task.busy) {
+    } else if (command === undefined && text.trim() !== '' && !running && !task.busy) {
       // The draft goes only once the message is stored, and whatever was typed meanwhile stays.
       task.run(async () => {
         const { chatId } = await request('chats.send', { chatId: chat?.id, text, mode });
@@ -70,6 +71,11 @@ export function Composer({ chat, running, onListSources }: Props) {
             task.problem.remedy === 'open_settings' && <Button onClick={openSettings}>Open Settings</Button>
           }
         />
+      )}
+      {command !== undefined && !isCommand && (
+        <p role="status" className="rounded-lg border bg-sidebar px-3.5 py-2 text-muted-foreground">
+          There is no command {command}. The only one is {LIST_COMMAND}.
+        </p>
       )}
       {isCommand && (
         <button

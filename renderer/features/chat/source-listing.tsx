@@ -2,7 +2,6 @@ import { explain } from '#shared/failure.ts';
 import type { SourceSummary } from '#shared/source.ts';
 import { count } from '#shared/text.ts';
 import { Avatar } from '../../ui/avatar.tsx';
-import { Empty } from '../../ui/page.tsx';
 import { StatusWord } from '../sources/status.tsx';
 import { useDetail } from '../sources/store.ts';
 import { ToolChips } from '../sources/tool-chips.tsx';
@@ -11,7 +10,6 @@ import { useWorkspace } from '../workspace/store.ts';
 /** The answer to `/mcp`. It follows the sources as they connect. */
 export function SourceListing() {
   const sources = useWorkspace((workspace) => workspace.sources);
-  if (sources.length === 0) return <Empty>There are no sources yet. Add one in the sidebar.</Empty>;
   return (
     <div className="divide-y rounded-lg border text-sm">
       {sources.map((source) => (
@@ -35,7 +33,9 @@ function Listed({ source }: { source: SourceSummary }) {
         )}
       </div>
       {problem && <p className="wrap-anywhere text-muted-foreground">{explain(problem)}</p>}
-      {status === 'connected' && <ToolChips tools={detail?.tools ?? []} />}
+      {status === 'connected' && (
+        <ToolChips tools={detail?.tools.filter(({ treatment }) => treatment !== 'blocked') ?? []} />
+      )}
     </section>
   );
 }

@@ -7,7 +7,8 @@ import { useWorkspace } from '../workspace/store.ts';
 /** An empty chat, which shows whichever steps of the set-up are still to do. */
 export function Welcome() {
   const { sources, model } = useWorkspace();
-  const ready = model !== undefined && sources.length > 0;
+  const hasSources = sources.some(({ kind }) => kind !== 'docs');
+  const ready = model !== undefined && hasSources;
   return (
     <div className="m-auto flex w-full max-w-lg flex-col gap-3">
       <div className="mb-3 text-center">
@@ -21,11 +22,11 @@ export function Welcome() {
         </p>
       </div>
       <ImportOffer />
-      {sources.length === 0 && (
+      {!hasSources && (
         <Callout
           tone="plain"
           message="Connect a source"
-          detail="Any MCP server: a URL, a command or a snippet."
+          detail="Any MCP server, a folder or a REST API."
           actions={<Button onClick={() => openOverlay({ kind: 'add' })}>New source</Button>}
         />
       )}

@@ -41,6 +41,11 @@ export function AuthPrompt({ source, problem: given, prefix = '', decline }: Pro
           Sign in
         </Button>
       )}
+      {remedy === 'edit_source' && (
+        <Button look="primary" onClick={() => editSource(slug)}>
+          Edit source
+        </Button>
+      )}
       {remedy === 'enter_client_id' && (
         <Button look="primary" onClick={() => editSource(slug, { askClientId: true })}>
           Enter a client id

@@ -30,7 +30,7 @@ export function Diagnosis({ source, detail }: Props) {
         <Callout
           tone="plain"
           message="Connecting…"
-          detail={source.transport === 'stdio' && 'A first start can take a while, if it has to download.'}
+          detail={source.kind === 'stdio' && 'A first start can take a while, if it has to download.'}
         >
           <Output lines={output.slice(-LAST_LINES)} />
         </Callout>
@@ -81,7 +81,7 @@ function Trouble({
           Edit source
         </Button>
       )}
-      {invalid && <Button onClick={() => act('config.reveal', origin)}>Show the file</Button>}
+      {invalid && origin && <Button onClick={() => act('config.reveal', origin)}>Show the file</Button>}
       {problem && !invalid && <Button onClick={() => act('sources.reconnect', { slug })}>Retry</Button>}
     </>
   );

@@ -52,7 +52,11 @@ export function SourceDialog({ editing, askClientId = false }: Props) {
     setTrial(undefined);
     const found = await request('sources.test', { draft, editing });
     const usesOAuth = found.problem?.remedy === 'sign_in' || found.problem?.remedy === 'enter_client_id';
-    setDraft((now) => ({ ...now, transport: found.transport, ...(usesOAuth && { auth: 'oauth' }) }));
+    setDraft((now) => ({
+      ...now,
+      kind: found.kind === 'sse' ? 'sse' : now.kind,
+      ...(usesOAuth && { auth: 'oauth' }),
+    }));
     setTrial(found);
   };
   const needsSignIn = trial?.problem?.remedy === 'sign_in';

@@ -1,26 +1,21 @@
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import type { SourceDraft } from '#shared/source-draft.ts';
-import { DEFAULT_REDIRECT_PORT, redirectUrl } from '#shared/url.ts';
+import { report, request } from '../../app/api.ts';
+import { Button } from '../../ui/button.tsx';
 import { ChoiceField } from '../../ui/choice.tsx';
 import { Field } from '../../ui/field.tsx';
-import { inputTypeFor, RowsField } from './rows-field.tsx';
+import { lastSegment } from '../workspace/store.ts';
+import { authOptions, CredentialFields, type TextField } from './credential-fields.tsx';
+import { RowsField } from './rows-field.tsx';
 
-const TRANSPORTS = [
+const KINDS = [
   { value: 'http', label: 'Streamable HTTP' },
   { value: 'sse', label: 'SSE' },
   { value: 'stdio', label: 'Local (stdio)' },
+  { value: 'folder', label: 'Folder' },
+  { value: 'api', label: 'REST API' },
 ] as const;
-
-const AUTH_KINDS = [
-  { value: 'none', label: 'None' },
-  { value: 'bearer', label: 'Bearer token' },
-  { value: 'oauth', label: 'OAuth' },
-] as const;
-
-type TextField = {
-  [Key in keyof SourceDraft]: string extends SourceDraft[Key] ? Key : never;
-}[keyof SourceDraft];
 
 const LESS_USED: readonly TextField[] = [
   'description',
@@ -40,8 +35,10 @@ interface Props {
 
 export function SourceFields({ draft, errorAt, onChange }: Props) {
   const [opened, setOpened] = useState<boolean>();
-  const local = draft.transport === 'stdio';
-  const usesOAuth = !local && draft.auth === 'oauth';
+  const { kind } = draft;
+  const local = kind === 'stdio';
+  const remote = !local && kind !== 'folder';
+  const usesOAuth = remote && draft.auth === 'oauth';
   const inUse = draft.headers.length > 0 || LESS_USED.some((field) => draft[field] !== '');
   const showMore = [...LESS_USED, 'headers' as const].some(errorAt) || (opened ?? inUse);
 
@@ -55,65 +52,84 @@ export function SourceFields({ draft, errorAt, onChange }: Props) {
     error: errorAt(field),
     onChange: (changed: SourceDraft['env']) => onChange({ [field]: changed }),
   });
-  const redirect = (
-    <>
-      Needed only if the provider has you register an app. Give it the redirect URL{' '}
-      <code className="text-foreground select-all">
-        {redirectUrl(draft.redirectPort.trim() || DEFAULT_REDIRECT_PORT)}
-      </code>
-    </>
-  );
+  const setKind = (chosen: SourceDraft['kind']) =>
+    onChange({
+      kind: chosen,
+      ...(!authOptions(chosen).some(({ value }) => value === draft.auth) && { auth: 'none' }),
+    });
+  const chooser = (field: 'folder' | 'openapi', title: string) => {
+    const choose = async () => {
+      const path = await request('dialog.choose', { kind: field === 'folder' ? 'folder' : 'file', title });
+      if (path)
+        onChange({ [field]: path, ...(field === 'folder' && !draft.name && { name: lastSegment(path) }) });
+    };
+    return (
+      <Button className="mt-6" onClick={() => void choose().catch(report)}>
+        Choose…
+      </Button>
+    );
+  };
 
   return (
     <>
       <Field label="Name" {...text('name')} />
-      <ChoiceField
-        label="Transport"
-        value={draft.transport}
-        options={TRANSPORTS}
-        onChange={(transport) => onChange({ transport })}
-      />
-      {local ? (
+      <ChoiceField label="Type" value={kind} options={KINDS} onChange={setKind} />
+      {local && (
         <>
           <Field
             mono
             label="Command"
-            placeholder="npx -y @modelcontextprotocol/server-filesystem ~/notes"
+            placeholder="npx -y @modelcontextprotocol/server-memory"
             hint="With its arguments. Quote any that has a space."
             {...text('command')}
           />
           <RowsField label="Environment" noun="variable" {...rows('env')} />
         </>
-      ) : (
+      )}
+      {kind === 'folder' && (
         <>
-          <Field mono label="URL" placeholder="https://example.com/mcp" {...text('url')} />
-          <ChoiceField
-            label="Authentication"
-            value={draft.auth}
-            options={AUTH_KINDS}
-            onChange={(auth) => onChange({ auth })}
-          />
+          <div className="flex gap-2">
+            <Field
+              mono
+              label="Path"
+              placeholder="~/notes"
+              hint="The agent can read all that is in it, and nothing outside it."
+              {...text('folder')}
+            />
+            {chooser('folder', 'Choose a folder')}
+          </div>
+          <label className="flex items-center gap-2">
+            <input
+              type="checkbox"
+              className="size-4 accent-primary"
+              checked={draft.writable}
+              onChange={({ target }) => onChange({ writable: target.checked })}
+            />
+            Let the agent write and edit files
+          </label>
         </>
       )}
-      {!local && draft.auth === 'bearer' && (
+      {remote && (
         <Field
           mono
-          label="Token"
-          type={inputTypeFor(draft.token)}
-          hint="It goes to your keychain, never into the file."
-          {...text('token')}
+          label={kind === 'api' ? 'Base URL' : 'URL'}
+          placeholder={kind === 'api' ? 'https://api.example.com/v1' : 'https://example.com/mcp'}
+          {...text('url')}
         />
       )}
-      {usesOAuth && <Field mono label="Client id" hint={redirect} {...text('clientId')} />}
-      {usesOAuth && (draft.clientId || draft.clientSecret) && (
-        <Field
-          mono
-          label="Client secret"
-          type={inputTypeFor(draft.clientSecret)}
-          hint="If the provider gave you one."
-          {...text('clientSecret')}
-        />
+      {kind === 'api' && (
+        <div className="flex gap-2">
+          <Field
+            mono
+            label="OpenAPI document"
+            placeholder="A URL or a file"
+            hint="Optional. With one, each operation is a tool of its own."
+            {...text('openapi')}
+          />
+          {chooser('openapi', 'Choose an OpenAPI document')}
+        </div>
       )}
+      {remote && <CredentialFields draft={draft} text={text} onChange={onChange} />}
 
       <button
         type="button"
@@ -141,7 +157,7 @@ export function SourceFields({ draft, errorAt, onChange }: Props) {
               {...text('envAllowlist')}
             />
           )}
-          {!local && <RowsField label="Headers" noun="header" {...rows('headers')} />}
+          {remote && <RowsField label="Headers" noun="header" {...rows('headers')} />}
           {usesOAuth && (
             <Field
               mono

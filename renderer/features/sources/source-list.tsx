@@ -14,15 +14,15 @@ export function SourceList() {
   const open = useNavigation(({ view }) => (view.page === 'source' ? view.slug : undefined));
 
   return (
-    <section>
-      <div className="flex h-8 items-center justify-between pl-2">
+    <section className="flex min-h-24 flex-col">
+      <div className="flex h-8 shrink-0 items-center justify-between pl-2">
         <h2 className="text-xs font-semibold text-muted-foreground">Sources</h2>
         <Button look="quiet" size="small" onClick={() => openOverlay({ kind: 'add' })}>
           <Plus />
           Add
         </Button>
       </div>
-      <ul aria-label="Sources">
+      <ul aria-label="Sources" className="overflow-y-auto">
         {sources.map((source) => (
           <li
             key={source.slug}
@@ -44,15 +44,16 @@ export function SourceList() {
           </li>
         ))}
       </ul>
-      {sources.length === 0 && (
-        <p className="px-2 text-xs text-muted-foreground">Add an MCP server to give the agent tools.</p>
-      )}
     </section>
   );
 }
 
 /** The one thing most worth knowing or doing. */
-function Shortcut({ source: { slug, status, problem, signingIn, toolCount } }: { source: SourceSummary }) {
+function Shortcut({
+  source: { slug, kind, status, problem, signingIn, toolCount, changeCount },
+}: {
+  source: SourceSummary;
+}) {
   const button = (label: string, onClick: () => void) => (
     <Button size="small" className="relative" onClick={onClick}>
       {label}
@@ -61,15 +62,22 @@ function Shortcut({ source: { slug, status, problem, signingIn, toolCount } }: {
   if (signingIn) return button('Cancel', () => act('sources.cancelSignIn', { slug }));
   if (status === 'needs_auth') {
     return button('Sign in', () =>
-      problem?.remedy === 'enter_token' ? go({ page: 'source', slug }) : signIn(slug),
+      problem?.remedy === 'sign_in' ? signIn(slug) : go({ page: 'source', slug }),
     );
   }
   if (status === 'untrusted') return button('Review', () => openOverlay({ kind: 'trust' }));
   if (status === 'unreachable' && problem?.code !== 'invalid_definition')
     return button('Retry', () => act('sources.reconnect', { slug }));
+  if (status !== 'connected') return null;
+  if (changeCount > 0)
+    return (
+      <span className="rounded-full border border-warn bg-warn-soft px-2 py-0.5 text-xs text-warn">
+        {count(changeCount, 'tool')} changed
+      </span>
+    );
   return (
-    status === 'connected' && (
-      <span className="text-xs text-muted-foreground">{count(toolCount, 'tool')}</span>
-    )
+    <span className="text-xs text-muted-foreground">
+      {kind === 'docs' ? 'built in' : count(toolCount, 'tool')}
+    </span>
   );
 }

@@ -6,13 +6,17 @@ import { act } from '../../app/api.ts';
 import { go } from '../../app/navigation.ts';
 import { Avatar } from '../../ui/avatar.tsx';
 import { Button } from '../../ui/button.tsx';
+import { Callout } from '../../ui/callout.tsx';
 import { Confirm } from '../../ui/dialog.tsx';
 import { Menu } from '../../ui/menu.tsx';
 import { Empty, PageBody, PageHeader, PageTitle } from '../../ui/page.tsx';
+import { Changes } from '../permissions/changes.tsx';
+import { PermissionsTab } from '../permissions/permissions-tab.tsx';
 import { lastSegment, useSource } from '../workspace/store.ts';
 import { AuthPanel } from './auth-panel.tsx';
 import { Diagnosis } from './diagnosis.tsx';
 import { EnvironmentTab } from './environment-tab.tsx';
+import { GuideTab } from './guide-tab.tsx';
 import { Output } from './output.tsx';
 import { StatusWord } from './status.tsx';
 import { editSource, signIn, useDetail } from './store.ts';
@@ -30,7 +34,8 @@ export function SourcePage({ slug }: { slug: string }) {
 
 function Page({ source }: { source: SourceSummary }) {
   const detail = useDetail(source);
-  const local = source.transport === 'stdio';
+  const { slug, kind } = source;
+  const local = kind === 'stdio';
   return (
     <>
       <Header source={source} detail={detail} />
@@ -38,15 +43,35 @@ function Page({ source }: { source: SourceSummary }) {
         <PageBody>
           <Provenance source={source} detail={detail} />
           <Diagnosis source={source} detail={detail} />
+          {detail.permissions.problem && (
+            <Callout
+              tone="bad"
+              message="Its permissions cannot be read, so all of its tools are refused."
+              detail={detail.permissions.problem.message}
+              actions={
+                <Button onClick={() => act('config.reveal', detail.permissions)}>Show the file</Button>
+              }
+            />
+          )}
+          <Changes slug={slug} changes={detail.changes} />
           <AuthPanel source={source} auth={detail.auth} />
           <Tabs.Root defaultValue="tools">
             <Tabs.List aria-label="About this source" className="mb-3.5 flex gap-5 border-b">
               <Tab value="tools" label={`Tools ${detail.tools.length}`} />
+              {kind !== 'docs' && <Tab value="permissions" label="Permissions" />}
+              {kind !== 'docs' && <Tab value="guide" label="Guide" />}
               {local && <Tab value="environment" label="Environment" />}
               {local && <Tab value="output" label="Output" />}
             </Tabs.List>
             <Tabs.Content value="tools">
-              <ToolsTab detail={detail} />
+              <ToolsTab source={source} detail={detail} />
+            </Tabs.Content>
+            <Tabs.Content value="permissions">
+              <PermissionsTab slug={slug} permissions={detail.permissions} />
+            </Tabs.Content>
+            {/* It stays mounted, so that a look at another tab loses nothing that was typed. */}
+            <Tabs.Content value="guide" forceMount className="data-[state=inactive]:hidden">
+              <GuideTab slug={slug} detail={detail} />
             </Tabs.Content>
             <Tabs.Content value="environment">
               <EnvironmentTab variables={detail.environment} />
@@ -66,16 +91,17 @@ function Page({ source }: { source: SourceSummary }) {
 }
 
 function Header({ source, detail }: { source: SourceSummary; detail?: SourceDetail }) {
-  const { slug, name, status, problem, transport } = source;
+  const { slug, name, status, problem, kind } = source;
+  const origin = detail?.origin;
   const [removing, setRemoving] = useState(false);
   const startable = status !== 'disabled' && status !== 'untrusted';
   const editable = status !== 'untrusted' && problem?.code !== 'invalid_definition';
   const items = [
     startable && { label: 'Reconnect', onSelect: () => act('sources.reconnect', { slug }) },
     startable &&
-      transport !== 'stdio' &&
+      (kind === 'http' || kind === 'sse') &&
       detail?.auth.kind === 'none' && { label: 'Sign in', onSelect: () => signIn(slug) },
-    detail && { label: 'Show its file', onSelect: () => act('config.reveal', detail.origin) },
+    origin && { label: 'Show its file', onSelect: () => act('config.reveal', origin) },
     { label: 'Remove…', danger: true, onSelect: () => setRemoving(true) },
   ];
   const remove = () => {
@@ -88,7 +114,7 @@ function Header({ source, detail }: { source: SourceSummary; detail?: SourceDeta
       <Avatar name={name} />
       <PageTitle>{name}</PageTitle>
       <StatusWord status={status} />
-      <div className="ml-auto flex gap-2">
+      <div hidden={kind === 'docs'} className="ml-auto flex gap-2">
         {editable && <Button onClick={() => editSource(slug)}>Edit</Button>}
         {editable && problem?.code !== 'mcp_disabled' && (
           <Button onClick={() => act('sources.setEnabled', { slug, enabled: !startable })}>
@@ -104,7 +130,7 @@ function Header({ source, detail }: { source: SourceSummary; detail?: SourceDeta
       {removing && (
         <Confirm
           title={`Remove ${name}?`}
-          description={`Its entry in ${detail ? lastSegment(detail.origin.file) : 'the config'}, its sign-in and its stored secrets are deleted.`}
+          description={`Its entry in ${origin ? lastSegment(origin.file) : 'the config'} is deleted, and so are its sign-in, secrets, permissions and guide.`}
           verb="Remove"
           onConfirm={remove}
           onClose={() => setRemoving(false)}
@@ -119,15 +145,17 @@ function Provenance({ source, detail }: { source: SourceSummary; detail: SourceD
   return (
     <div className="flex flex-col gap-1 text-xs wrap-anywhere text-muted-foreground">
       {description && <p className="text-sm text-foreground">{description}</p>}
-      <p>
-        {source.transport} ·{' '}
-        {target && (
-          <>
-            <code>{target}</code> ·{' '}
-          </>
-        )}
-        defined in <PlaceLink place={origin} />
-      </p>
+      {origin && (
+        <p>
+          {source.kind} ·{' '}
+          {target && (
+            <>
+              <code>{target}</code> ·{' '}
+            </>
+          )}
+          defined in <PlaceLink place={origin} />
+        </p>
+      )}
       {overrides.map((override) => (
         <p key={override.file}>
           <PlaceLink place={override} /> overrides <code>{override.fields.join(', ') || 'nothing'}</code>

@@ -1,10 +1,21 @@
 import { useState } from 'react';
-import type { SourceDetail } from '#shared/source.ts';
+import type { SourceDetail, SourceSummary } from '#shared/source.ts';
+import { Button } from '../../ui/button.tsx';
 import { Input } from '../../ui/field.tsx';
 import { Badge, Empty } from '../../ui/page.tsx';
 import { relativeTime, useNow } from '../../ui/time.ts';
+import { TreatmentSelect } from '../permissions/treatment.tsx';
 
-export function ToolsTab({ detail: { tools, listedAt } }: { detail: SourceDetail }) {
+const PAGE_SIZE = 100;
+
+export function ToolsTab({
+  source,
+  detail: { tools, listedAt, permissions },
+}: {
+  source: SourceSummary;
+  detail: SourceDetail;
+}) {
+  const [limit, setLimit] = useState(PAGE_SIZE);
   const [filter, setFilter] = useState('');
   const now = useNow();
   if (listedAt === undefined) return <Empty>Its tools appear here once it has connected.</Empty>;
@@ -29,26 +40,35 @@ export function ToolsTab({ detail: { tools, listedAt } }: { detail: SourceDetail
       </div>
       {shown.length === 0 && <Empty>No tool matches.</Empty>}
       <ul aria-label="Tools" className="divide-y rounded-lg border empty:hidden">
-        {shown.map(({ name, description, readOnly }) => (
-          <li key={name} className="flex items-center gap-6 px-3.5 py-2.5">
+        {shown.slice(0, limit).map((tool) => (
+          <li key={tool.name} className="flex items-center gap-6 px-3.5 py-2.5">
             <div className="min-w-0 flex-1">
               <p className="flex items-center gap-1.5 font-medium wrap-anywhere">
-                {name}
-                {readOnly && <Badge>read only</Badge>}
+                <span className={tool.treatment === 'blocked' ? 'text-muted-foreground line-through' : ''}>
+                  {tool.name}
+                </span>
+                {tool.readOnly && <Badge>read only</Badge>}
+                {tool.treatment === 'sensitive' && <Badge>sensitive</Badge>}
+                {tool.pin !== 'same' && <Badge>{tool.pin}</Badge>}
               </p>
               <p
-                title={description}
+                title={tool.description}
                 className="mt-0.5 line-clamp-2 text-xs wrap-anywhere text-muted-foreground"
               >
-                {description}
+                {tool.description}
               </p>
             </div>
-            <span className="shrink-0 text-xs text-muted-foreground">
-              {readOnly ? 'Runs freely' : 'Asks first'}
-            </span>
+            {source.kind !== 'docs' && (
+              <TreatmentSelect slug={source.slug} tool={tool} trustHints={permissions.trustHints} />
+            )}
           </li>
         ))}
       </ul>
+      {shown.length > limit && (
+        <Button className="self-center" onClick={() => setLimit(limit + PAGE_SIZE)}>
+          Show more of {shown.length.toLocaleString('en')}
+        </Button>
+      )}
     </div>
   );
 }

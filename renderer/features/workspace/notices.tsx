@@ -11,7 +11,7 @@ export function Notices() {
   const { project, brokenFiles, warnings, keychainProblem } = useWorkspace();
   const [dismissed, setDismissed] = useState<readonly string[]>([]);
   const remarks = [...(keychainProblem ? [explain(keychainProblem)] : []), ...new Set(warnings)];
-  const changed = project?.changes.some(({ before }) => before !== undefined);
+  const changed = project?.changes.some(({ kind }) => kind !== 'new');
 
   return (
     <div className="max-h-[35vh] shrink-0 overflow-y-auto">

@@ -29,12 +29,10 @@ const OPTIONS = new Map(
 );
 
 export function serverInLine(line: string, foundIn: string): Findings {
-  if (WEB_URL.test(line))
-    return adopt(
-      undefined,
-      { url: line, transport: /\/sse\/?(\?|$)/.test(line) ? 'sse' : undefined },
-      foundIn,
-    );
+  // A link in angle brackets, or without its scheme, as Markdown and address bars give them.
+  const url = line.replace(/^<(.+)>$/, '$1').replace(/^(?=[a-z\d-]+(\.[a-z\d-]+)+\/\S*$)/, 'https://');
+  if (WEB_URL.test(url))
+    return adopt(undefined, { url, transport: /\/sse\/?(\?|$)/.test(url) ? 'sse' : undefined }, foundIn);
 
   const words = splitWords(braceVariables(line));
   const [, second, third, ...rest] = words;
@@ -42,16 +40,30 @@ export function serverInLine(line: string, foundIn: string): Findings {
   if (second === 'mcp' && third === 'add-json') return fromJson(parseAdd(rest).positional[0], line, foundIn);
   if (second === 'mcp' && third === 'add') return fromAdd(rest, foundIn);
 
+  return fromCommand(words, foundIn);
+}
+
+function fromCommand(all: readonly string[], foundIn: string): Findings {
+  const [cwd, words] = all[0] === 'cd' && all[2] === '&&' ? [all[1], all.slice(3)] : [undefined, all];
+  if (words.some((word) => ['&&', '||', '|', '>', '<'].includes(word))) {
+    throw new Failure({
+      code: 'nothing_found',
+      message:
+        'A server is started without a shell, so that line cannot be used. Give only the command that runs it.',
+    });
+  }
   const start = Math.max(
     0,
     words.findIndex((word) => !ASSIGNMENT.test(word)),
   );
   const [command, ...args] = words.slice(start);
-  return adopt(
-    undefined,
-    compact({ command, args: listOf(args), env: pairs(words.slice(0, start), ASSIGNMENT) }),
-    foundIn,
-  );
+  // `docker run -e NAME` passes on a variable that the server would otherwise never get.
+  const passed =
+    command === 'docker'
+      ? args.filter((word, index) => ['-e', '--env'].includes(args[index - 1] ?? '') && /^\w+$/.test(word))
+      : [];
+  const env = pairs([...passed.map((name) => `${name}=\${${name}}`), ...words.slice(0, start)], ASSIGNMENT);
+  return adopt(undefined, compact({ command, args: listOf(args), cwd, env }), foundIn);
 }
 
 function fromJson(name: string | undefined, line: string, foundIn: string): Findings {

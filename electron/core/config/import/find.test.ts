@@ -18,6 +18,19 @@ describe('pasted text', () => {
       '$ npx -y @modelcontextprotocol/server-filesystem "~/My Notes"',
       { filesystem: local('npx', ['-y', '@modelcontextprotocol/server-filesystem', '~/My Notes']) },
     ],
+    ['<https://mcp.acme.com/mcp>', { acme: { url: 'https://mcp.acme.com/mcp' } }],
+    ['mcp.acme.com/mcp', { acme: { url: 'https://mcp.acme.com/mcp' } }],
+    ['cd ~/srv && node notes.js', { notes: local('node', ['notes.js'], { cwd: '~/srv' }) }],
+    ['export A=1\nnpx foo', { foo: local('npx', ['foo'], { env: { A: '1' } }) }],
+    [
+      'docker run -i -e PAT ghcr.io/github/github-mcp-server',
+      {
+        github: local('docker', ['run', '-i', '-e', 'PAT', 'ghcr.io/github/github-mcp-server'], {
+          env: { PAT: '${PAT}' },
+        }),
+      },
+    ],
+    ['Add this to your config:\n{"mcpServers": {\n  ...\n"a": {"command": "x"}}}', { a: local('x') }],
     ['npx @playwright/mcp@latest', { playwright: local('npx', ['@playwright/mcp@latest']) }],
     ['TZ=UTC uvx mcp-server-time', { time: local('uvx', ['mcp-server-time'], { env: { TZ: 'UTC' } }) }],
     [
@@ -65,6 +78,7 @@ describe('pasted text', () => {
     ['Some prose\nover two lines', /holds no MCP server/],
     ['{"theme": "dark"}', /holds no MCP server/],
     ['{"a": {"command": "x"\n"args": []}}', /line 2: a comma is missing/],
+    ['cat x | node a.js', /without a shell/],
     ['claude mcp add onlyname', /lacks a name, or a command/],
     ['[mcp_servers.a]\ncommand = "C:\\Program"', /line 2: a backslash/],
     [`[mcp_servers.a]\nargs = ${'['.repeat(200)}`, /limit of 100 levels/],
@@ -201,4 +215,12 @@ test('merging does not mix the fields of two spellings of one command', () => {
   expect(planImport(found, []).map(({ definition }) => [definition.command, definition.args])).toEqual([
     ['npx notes', undefined],
   ]);
+});
+
+test("a README's placeholder is left unset, and not stored as a secret", () => {
+  const [{ definition, secrets }] = planImport(
+    [{ foundIn: 'A', name: 'a', definition: { command: 'x', env: { API_KEY: '<YOUR_API_KEY>' } } }],
+    [],
+  );
+  expect([definition.env, secrets.size]).toEqual([{ API_KEY: '${secret:API_KEY}' }, 0]);
 });

@@ -57,9 +57,8 @@ function switchedOff(file: string): string[] {
 }
 
 function serversInText(given: string, label: string): Findings {
-  // A code fence becomes an empty line, so that line numbers hold.
-  const text = given.replace(/^[ \t]*```.*$/gm, '');
   const extension = extname(label).toLowerCase();
+  const text = extension.startsWith('.json') || extension === '.toml' ? given : withoutProse(given);
   const reading = { foundIn: label };
   if (extension === '.toml' || (!extension.startsWith('.json') && /^[ \t]*\[mcp_servers[.\]]/m.test(text))) {
     return serversIn(readToml(text, label), reading);
@@ -75,6 +74,7 @@ function serversInText(given: string, label: string): Findings {
   if (text.length > MAX_COMMAND_LENGTH) return combine([]);
   const lines = text
     .replace(/[ \t]*[\\^`][ \t]*\r?\n/g, ' ')
+    .replace(/^(?:\$ )?export +(\w+=.*)\s+(?:\$ )?/gm, '$1 ')
     .split(/\r\n?|\n/)
     .map((line) => line.trim().replace(/^[$>] +/, ''))
     .filter((line) => line !== '' && !line.startsWith('#'));
@@ -82,6 +82,18 @@ function serversInText(given: string, label: string): Findings {
   const commands =
     lines.length === 1 ? lines : lines.filter((line) => /^(\S+ mcp add|https?:\/\/\S+$)/.test(line));
   return combine(commands.map((line) => serverInLine(line, label)));
+}
+
+/** Empties the lines around a README's snippet, and its `...`, so that line numbers hold. */
+function withoutProse(given: string): string {
+  const blank = (lines: string) => lines.replace(/[^\n]/g, '');
+  const fenced = /^[ \t]*```.*\n([^]*?)^[ \t]*```/dm.exec(given);
+  const text = fenced
+    ? blank(given.slice(0, fenced.indices?.[1]?.[0])) + (fenced[1] ?? '')
+    : given.replace(/^[ \t]*```.*$/gm, '');
+  return text
+    .replace(/^\s*\p{L}.*:[ \t]*(?=\r?\n\s*[{"])/u, blank)
+    .replace(/^[ \t]*(\.{3}|…),?[ \t]*\r?$/gm, '');
 }
 
 /** Makes an object of `"name": {…}` cut from a larger file, with too many closing braces or too few. */

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { type Definition, transportOf } from '#shared/definition.ts';
+import { type Definition, kindOf } from '#shared/definition.ts';
 import { isObject, mapStrings } from '#shared/json.ts';
-import { locatesServer, readEntry } from '../dialect.ts';
+import { locatesServer, NO_LOCATOR, readEntry } from '../dialect.ts';
 import { splitWords } from '../variables.ts';
 
 /** Settings of other clients that have no counterpart here, and whose loss the user should know of. */
@@ -42,7 +42,7 @@ export function adopt(
 ): Findings {
   const entry = readEntry(mapStrings(raw, respellVariables));
   if ('fault' in entry || !isObject(raw) || !locatesServer(raw)) {
-    const fault = 'fault' in entry ? entry.fault : 'it has no "command" or "url"';
+    const fault = 'fault' in entry ? entry.fault : NO_LOCATOR;
     return {
       found: [],
       warnings: [`${foundIn}: ${given ? `"${given}"` : 'the server'} was left out: ${fault}.`],
@@ -50,7 +50,7 @@ export function adopt(
   }
 
   const { cwd, ...others } = extra;
-  const local = transportOf(entry.definition) === 'stdio';
+  const local = kindOf(entry.definition) === 'stdio';
   const definition: Definition = {
     ...(local && { transport: 'stdio', ...(cwd && { cwd }) }),
     ...entry.definition,
@@ -82,14 +82,18 @@ function isEmpty(value: unknown): boolean {
 }
 
 /** `linear` for https://mcp.linear.app/mcp, and `filesystem` for `npx -y @modelcontextprotocol/server-filesystem`. */
-function suggestName({ url, command = '', args = [] }: Definition): string {
+function suggestName({ api, url = api, folder, command = folder ?? '', args = [] }: Definition): string {
   if (url !== undefined) {
     const labels = URL.parse(url)?.hostname.split('.') ?? [];
     const name = labels.slice(0, -1).find((label) => !/^(www|mcp|api|\d+)$/.test(label));
     return name ?? 'local';
   }
   const launcher = /^(npx|bunx|pnpm|dlx|uvx?|pipx|node|python3?|deno|bun|docker|run|cmd|\/c|-.*|\w+=.*)$/i;
-  const words = [...splitWords(command), ...args];
+  // What follows one of Docker's options is not yet the image.
+  const words = [...splitWords(command), ...args].filter(
+    (_word, index, all) =>
+      !/^(-[evp]|--(env|env-file|volume|name|network|mount|from|with|directory))$/.test(all[index - 1] ?? ''),
+  );
   const program =
     words.find((word) => !launcher.test(word) && !launcher.test(basename(word, '.exe'))) ?? command;
   const steps = program

@@ -2,7 +2,7 @@ import type { Definition } from '#shared/definition.ts';
 import { canonical, compact } from '#shared/json.ts';
 import { RESERVED_SLUG, slugOf } from '#shared/slug.ts';
 import type { Configured } from '../merge.ts';
-import { type Separated, separateSecrets, withoutSecrets } from '../secrets.ts';
+import { isPlaceholder, type Separated, separateSecrets, withoutSecrets } from '../secrets.ts';
 import { splitWords } from '../variables.ts';
 import type { Found } from './found.ts';
 
@@ -21,7 +21,12 @@ export function planImport(found: readonly Found[], existing: readonly Configure
   const present = new Map(own.map(({ name, definition }) => [identity(withoutSecrets(definition)), name]));
 
   return duplicatesMerged(found).map(({ name: wanted, definition, foundIn }) => {
-    const separated = separateSecrets(definition);
+    const { definition: clean, secrets } = separateSecrets(definition);
+    // A placeholder is left unset, so that the source's page asks for the real value.
+    const separated = {
+      definition: clean,
+      secrets: new Map([...secrets].filter(([, value]) => !isPlaceholder(value))),
+    };
     let name = wanted;
     for (let n = 2; taken.has(slugOf(name)); n++) name = `${wanted}-${n}`;
     taken.add(slugOf(name));
@@ -59,7 +64,20 @@ function duplicatesMerged(found: readonly Found[]) {
   });
 }
 
-function identity({ url, headers = {}, command = '', args = [], env = {}, cwd }: Definition): string {
+function identity({
+  url,
+  headers = {},
+  command = '',
+  args = [],
+  env = {},
+  cwd,
+  folder,
+  api,
+  query,
+}: Definition): string {
   const words = [...splitWords(command), ...args].filter((word) => word !== '-y' && word !== '--yes');
-  return canonical([url?.replace(/\/$/, ''), headers, words, env, cwd]).replaceAll('${env:', '${');
+  return canonical([url?.replace(/\/$/, ''), headers, words, env, cwd, folder, api, query]).replaceAll(
+    '${env:',
+    '${',
+  );
 }

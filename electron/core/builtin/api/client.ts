@@ -1,0 +1,116 @@
+// Sends one request to a REST API. This is the only place that adds its credentials.
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import type { ToolResult } from '#shared/tool.ts';
+import { HEADER_NAME } from '#shared/url.ts';
+import type { Fetch } from '../../system/network.ts';
+import { Declined } from '../tool.ts';
+
+const MAX_REDIRECTS = 5;
+const MAX_RESPONSE_MB = 10;
+const USEFUL_HEADERS = ['link', 'location', 'retry-after'];
+/** These say where a request goes or what it is, which is not for an argument to change. */
+const RESERVED_HEADER =
+  /^(host|content-length|connection|transfer-encoding|proxy-.*|x-http-method(-override)?|x-method-override)$/i;
+
+export interface Api {
+  readonly base: URL;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly query: Readonly<Record<string, string>>;
+  readonly fetch: Fetch;
+}
+
+export interface ApiRequest {
+  readonly method: string;
+  readonly url: URL;
+  readonly headers?: readonly (readonly [string, string])[];
+  readonly body?: string | URLSearchParams | FormData;
+}
+
+/** The URL of a path, or of a link that the API gave. Throws unless it is under the base URL. */
+export function urlFor({ base }: Pick<Api, 'base'>, path: string): URL {
+  const prefix = base.pathname.replace(/\/$/, '');
+  const url = URL.parse(
+    /^([a-z][\w+.-]*:)?[/\\]{2}/i.test(path) ? path : `${prefix}/${path.replace(/^\//, '')}`,
+    base.href,
+  );
+  const inside =
+    url?.origin === base.origin &&
+    `${url.pathname}/`.startsWith(`${prefix}/`) &&
+    !url.username &&
+    !url.password;
+  // Some servers decode a slash before they resolve the dots around it.
+  if (!inside || /(\/|%2f|%5c)(\.|%2e){2}(\/|%2f|%5c|;|$)/i.test(url.pathname)) {
+    throw new Declined(`"${path}" is outside the API. Give a path under ${base.origin}${prefix}.`);
+  }
+  return url;
+}
+
+/** Follows a redirect only within the base URL's origin. Any other is the response. */
+export async function send(api: Api, request: ApiRequest, signal: AbortSignal): Promise<Response> {
+  let { method, url, body } = request;
+  const headers = new Headers({ accept: 'application/json, */*;q=0.8', 'user-agent': 'Tributary' });
+  for (const [name, value] of request.headers ?? []) {
+    if (RESERVED_HEADER.test(name) || !HEADER_NAME.test(name) || !/^[\t -~]*$/.test(value)) {
+      throw new Declined(`The header "${name}" cannot be sent with that name or value.`);
+    }
+    headers.set(name, value);
+  }
+  for (const [name, value] of Object.entries(api.headers)) headers.set(name, value);
+
+  for (let redirects = 0; ; redirects++) {
+    url = new URL(url);
+    for (const [name, value] of [...api.base.searchParams, ...Object.entries(api.query)])
+      url.searchParams.set(name, value);
+    const response = await api.fetch(url, { method, headers, body, signal, redirect: 'manual' });
+    const location = [301, 302, 303, 307, 308].includes(response.status)
+      ? response.headers.get('location')
+      : null;
+    const next = location === null ? null : URL.parse(location, url.href);
+    if (next?.origin !== api.base.origin || next.username || redirects === MAX_REDIRECTS) return response;
+
+    await response.body?.cancel();
+    if (response.status === 303 || (response.status < 303 && method === 'POST'))
+      [method, body] = ['GET', undefined];
+    url = next;
+  }
+}
+
+/** The body, and whether it was cut off at the limit. */
+export async function readBody(response: Response, maxMb: number): Promise<{ bytes: Buffer; cut: boolean }> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxMb * 1e6) break;
+  }
+  return { bytes: Buffer.concat(chunks).subarray(0, maxMb * 1e6), cut: size > maxMb * 1e6 };
+}
+
+/** A plain success is its body alone, so that it can be parsed. Anything else to know comes before it. */
+export async function toResult(response: Response): Promise<ToolResult> {
+  const { status, statusText, headers } = response;
+  const { bytes, cut } = await readBody(response, MAX_RESPONSE_MB);
+  const [mimeType = ''] = (headers.get('content-type') ?? '').toLowerCase().split(';');
+  if (response.ok && !cut && /^image\/(png|jpeg|gif|webp)$/.test(mimeType)) {
+    return { content: [{ type: 'image', data: bytes.toString('base64'), mimeType }] };
+  }
+
+  const text = legacyHookDecode(bytes, 'utf-8');
+  const remarks = [
+    ...USEFUL_HEADERS.flatMap((name) => (headers.has(name) ? `${name}: ${headers.get(name) ?? ''}` : [])),
+    ...(status >= 300 && status < 400
+      ? ["The redirect was not followed: it leaves the API's origin, or never ends."]
+      : []),
+    ...(cut ? [`The body is cut off at the limit of ${MAX_RESPONSE_MB} MB.`] : []),
+  ];
+  const head =
+    response.ok && text !== '' && remarks.length === 0
+      ? ''
+      : [`HTTP ${status} ${statusText}`.trim(), ...remarks].join('\n');
+  const body = text.includes('\0') ? `[${bytes.length} bytes of ${mimeType || 'binary data'}]` : text;
+  return {
+    content: [head, body].filter(Boolean).map((piece) => ({ type: 'text', text: piece })),
+    ...(!response.ok && { isError: true }),
+  };
+}

@@ -1,0 +1,70 @@
+import { isArray, isObject, type JsonObject, resolvePointer } from '#shared/json.ts';
+
+/** Beyond this many, the schemas that one operation refers to are left open. */
+const MAX_DEFINITIONS = 60;
+
+function target(document: JsonObject, ref: string): unknown {
+  const found = resolvePointer(document, ref);
+  if (found !== undefined) return found;
+  throw new Error(
+    `the reference ${ref} ${ref.startsWith('#') ? 'leads nowhere' : 'is to another file, which is not read'}.`,
+  );
+}
+
+export function follow(document: JsonObject, value: unknown, hops = 0): unknown {
+  if (!isObject(value) || typeof value.$ref !== 'string') return value;
+  if (hops > 20) throw new Error(`the reference ${value.$ref} goes round in a circle.`);
+  return follow(document, target(document, value.$ref), hops + 1);
+}
+
+/** Copies schemas out of the document. What they refer to goes into `$defs`, so each tool stands alone. */
+export function schemaCopier(document: JsonObject) {
+  const refs = new Map<string, string>();
+
+  function copy(schema: unknown): JsonObject {
+    if (!isObject(schema)) return {};
+    const properties = isObject(schema.properties) ? schema.properties : {};
+    // A read-only property is required only of a response.
+    const writable = (key: unknown) =>
+      !(typeof key === 'string' && isObject(properties[key]) && properties[key].readOnly === true);
+    const entries = Object.entries(schema).flatMap(([keyword, value]): [string, unknown][] => {
+      if (/^(x-|examples?$|xml$|externalDocs$|discriminator$|nullable$|\$id$)/.test(keyword)) return [];
+      if (keyword === 'required') return isArray(value) ? [[keyword, value.filter(writable)]] : [];
+      if (keyword === '$ref' && typeof value === 'string') {
+        if (!refs.has(value))
+          refs.set(value, `${value.split('/').at(-1)?.replace(/\W/g, '_') ?? ''}_${refs.size}`);
+        return [[keyword, `#/$defs/${refs.get(value) ?? ''}`]];
+      }
+      if (/^(properties|patternProperties)$/.test(keyword) && isObject(value)) {
+        return [
+          [
+            keyword,
+            Object.fromEntries(
+              Object.entries(value).flatMap(([key, inner]) => (writable(key) ? [[key, copy(inner)]] : [])),
+            ),
+          ],
+        ];
+      }
+      if (!/^(items|prefixItems|additionalProperties|allOf|anyOf|oneOf|not|if|then|else)$/.test(keyword))
+        return [[keyword, value]];
+      // Documents often say oneOf of shapes that overlap, which would reject what the API takes.
+      return [
+        [
+          keyword === 'oneOf' ? 'anyOf' : keyword,
+          isArray(value) ? value.map(copy) : isObject(value) ? copy(value) : value,
+        ],
+      ];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  function definitions() {
+    const $defs: Record<string, JsonObject> = {};
+    let copied = 0;
+    // Copying one can add more, and the loop goes on to those.
+    for (const [ref, name] of refs)
+      $defs[name] = copied++ < MAX_DEFINITIONS ? copy(target(document, ref)) : {};
+    return refs.size > 0 ? { $defs } : {};
+  }
+  return { copy, definitions };
+}

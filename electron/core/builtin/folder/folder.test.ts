@@ -1,0 +1,188 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { expect } from 'vitest';
+import { openHost } from '#fixtures/host.ts';
+import { startModel } from '#fixtures/model.ts';
+import { test } from '#fixtures/test.ts';
+
+function open(world, files, fields = { writable: true }) {
+  for (const [path, content] of Object.entries(files)) world.write(`notes/${path}`, content);
+  world.sources({ notes: { folder: '~/notes', ...fields } });
+  const host = openHost(world);
+  return Object.assign((tool, args) => host.use('notes', tool, args), { host });
+}
+
+test('lists what .gitignore leaves, at every level', async ({ world }) => {
+  const use = open(world, {
+    '.gitignore': '*.log\r\nbuild/\r\n',
+    '.git/HEAD': '',
+    'a.log': '',
+    'build/out.js': '',
+    'src/.gitignore': '!keep.log\n/local',
+    'src/keep.log': '',
+    'src/other.log': '',
+    'src/local': '',
+    'src/deep/local': '',
+  });
+  expect(await use('list_files')).toBe('.gitignore\nsrc/\nsrc/.gitignore\nsrc/deep/\nsrc/keep.log');
+  expect(await use('list_files', { path: 'src', depth: 5 })).toBe(
+    'src/.gitignore\nsrc/deep/\nsrc/deep/local\nsrc/keep.log',
+  );
+  expect(await use('list_files', { path: 'build' })).toBe('build/out.js');
+});
+
+test('reads text as people save it, ranges, and images as images', async ({ world }) => {
+  const use = open(world, {
+    'a.txt': 'one\ntwo\nthree\n',
+    'wide.txt': Buffer.from('\uFEFFCafé', 'utf16le'),
+    'a.PNG': Buffer.from([1, 2]),
+    'a.bin': '\0',
+  });
+  expect(await use('read_file', { path: 'a.txt' })).toBe('one\ntwo\nthree\n');
+  expect(await use('read_file', { path: `${world.userHome}/notes/a.txt`, start_line: 2, end_line: 2 })).toBe(
+    'two\n',
+  );
+  expect(await use('read_file', { path: 'a.txt', start_line: 9 })).toBe(
+    'That range is empty. The file has 3 lines.',
+  );
+  expect(await use('read_file', { path: 'wide.txt' })).toBe('Café');
+  expect(await use('read_file', { path: 'a.bin' })).toMatch(/is not text/);
+  expect(await use('read_file', { path: 'gone.txt' })).toBe('"gone.txt" does not exist.');
+  const { result } = await use.host.call(
+    'notes',
+    'read_file',
+    { path: 'a.PNG' },
+    { signal: new AbortController().signal },
+  );
+  expect(result.content).toEqual([{ type: 'image', data: 'AQI=', mimeType: 'image/png' }]);
+});
+
+test('searches names and text, literally or by a pattern', async ({ world }) => {
+  const use = open(world, {
+    '.gitignore': 'hidden*',
+    'hidden.md': 'Coupon',
+    'coupon.md': '',
+    'src/a.ts': 'x\r\n applyCoupon(a)',
+    'b.txt': `${'a'.repeat(5000)}!`,
+  });
+  expect(await use('search_files', { query: 'COUPON' })).toBe('coupon.md\nsrc/a.ts:2: applyCoupon(a)');
+  expect(await use('search_files', { query: 'coupon(', glob: '**/*.{ts,js}' })).toBe(
+    'src/a.ts:2: applyCoupon(a)',
+  );
+  expect(await use('search_files', { query: '^(a+)+$', regex: true })).toBe('Nothing matches.');
+});
+
+test('bounds every answer, and says how to get the rest', async ({ world }) => {
+  const many = Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`f${n}`, 'hit']));
+  const use = open(world, {
+    ...many,
+    long: '123456789\n'.repeat(1e5),
+    line: 'x'.repeat(1e6),
+    huge: Buffer.alloc(21e6, 'x'),
+  });
+  execFileSync('mkfifo', [`${world.userHome}/notes/pipe`]);
+  expect((await use('list_files')).split('\n').slice(500)).toEqual([
+    '[There are more. List a subfolder, or search.]',
+  ]);
+  expect((await use('search_files', { query: 'hit' })).split('\n').slice(100)).toEqual([
+    '[There are more matches. Narrow the search.]',
+  ]);
+  expect(await use('search_files', { query: 'absent' })).toMatch(
+    /^Nothing matches.\n\[Some files were over 2 MB/,
+  );
+  expect(await use('read_file', { path: 'long' })).toMatch(
+    /\[Lines 1 to 2000 of 100000. Go on with start_line 2001.\]$/,
+  );
+  expect(await use('read_file', { path: 'line' })).toMatch(/^x{19999}…\n\[Line 1 is cut short.\]$/);
+  expect(await use('read_file', { path: 'huge' })).toMatch(/limit of 20 MB/);
+  expect(await use('read_file', { path: 'pipe' })).toMatch(/not an ordinary file/);
+});
+
+test('reaches nothing outside, by dots, an absolute path or a link', async ({ world }) => {
+  const use = open(world, { 'in.txt': 'inside' });
+  const secret = world.write('notes-private/key', 'outside');
+  const link = (target, name) => symlinkSync(target, `${world.userHome}/notes/${name}`);
+  link(secret, 'file-link');
+  link('../notes-private', 'folder-link');
+  link('../notes-private/new', 'dangling');
+  link('in.txt', 'good-link');
+
+  for (const path of [
+    '../notes-private/key',
+    secret,
+    'a/../../notes-private/key',
+    'file-link',
+    'folder-link/key',
+    'folder-link/a/new',
+    'dangling',
+    'in.txt\0',
+  ]) {
+    for (const tool of ['read_file', 'list_files', 'search_files', 'write_file', 'edit_file']) {
+      const args = { path, query: 'outside', content: 'x', old_text: 'outside', new_text: 'x' };
+      expect(await use(tool, args), `${tool} ${path}`).toMatch(/is outside the folder/);
+    }
+  }
+  expect(await use('list_files')).toBe('good-link\nin.txt');
+  expect(await use('search_files', { query: 'outside' })).toBe('Nothing matches.');
+  expect(await use('read_file', { path: 'good-link' })).toBe('inside');
+  expect([world.read(secret), existsSync(`${world.userHome}/notes-private/new`)]).toEqual(['outside', false]);
+});
+
+test("never reaches Tributary's own home, even inside the folder", async ({ world }) => {
+  world.sources({
+    all: { folder: '~', writable: true },
+    own: { folder: '~/.tributary' },
+    gone: { folder: 'nowhere' },
+  });
+  const host = openHost(world);
+  expect(
+    await host.use('all', 'write_file', { path: '.tributary/sources/all/permissions.json', content: '{}' }),
+  ).toMatch(/is outside/);
+  expect(await host.use('all', 'search_files', { query: 'writable' })).toBe('Nothing matches.');
+  expect(await host.settled('own')).toMatchObject({ status: 'unreachable' });
+  expect(await host.settled('gone')).toMatchObject({
+    status: 'unreachable',
+    problem: { code: 'folder_not_found' },
+  });
+});
+
+test('has no way to write unless it is writable', async ({ world }) => {
+  expect(await open(world, { a: '' }, {})('write_file', { path: 'b', content: '' })).toMatchObject({
+    code: 'unknown_tool',
+  });
+});
+
+test('edits only what it is told to, one edit at a time, and keeps line endings and a BOM', async ({
+  world,
+}) => {
+  const latin = Buffer.from('Café a', 'latin1');
+  const use = open(world, { 'a.txt': '\uFEFFone\r\ntwo\r\ntwo\r\nend', latin });
+  const edit = (old_text, new_text, more) => use('edit_file', { path: 'a.txt', old_text, new_text, ...more });
+  expect(await edit('two', '2')).toMatch(/2 times/);
+  expect(await edit('none', '2')).toMatch(/is not in/);
+  await Promise.all([edit('one\ntwo', '$&\n1'), edit('end', 'END')]);
+  expect(world.read('notes/a.txt')).toBe('\uFEFF$&\r\n1\r\ntwo\r\nEND');
+
+  expect(await edit('a', 'b', { path: 'latin' })).toMatch(/not UTF-8/);
+  expect(readFileSync(`${world.userHome}/notes/latin`)).toEqual(latin);
+  await use('write_file', { path: 'new/deep.txt', content: 'made' });
+  expect(world.read('notes/new/deep.txt')).toBe('made');
+});
+
+test('shows the difference in an approval, and asks nothing about an edit that cannot be made', async ({
+  world,
+}) => {
+  const model = await startModel(world);
+  const { host } = open(world, { 'a.txt': 'one\ntwo\n' });
+  const edit = (old_text) => ({
+    name: 'mcp__notes__edit_file',
+    args: { path: 'a.txt', old_text, new_text: '2' },
+  });
+  model.script({ calls: [edit('absent'), edit('two')] });
+  const chat = await host.say('Go', { mode: 'ask' });
+  await expect.poll(chat.states).toEqual(['tool_error', 'asking']);
+  expect([chat.calls()[1].state.diff, world.read('notes/a.txt')]).toEqual([
+    [' one', '-two', '+2'],
+    'one\ntwo\n',
+  ]);
+});

@@ -1,0 +1,43 @@
+import { messageOf, systemCode } from '#shared/failure.ts';
+import { type BuiltIn, type BuiltInTool, Declined } from '../tool.ts';
+import { openFence } from './fence.ts';
+import { readingTools } from './reading.ts';
+import { writingTools } from './writing.ts';
+
+const REASONS: Partial<Record<string, string>> = {
+  ENOENT: 'does not exist',
+  ENOTDIR: 'is not a folder',
+  EACCES: 'may not be accessed',
+  EPERM: 'may not be accessed',
+};
+
+export interface FolderLaunch {
+  readonly kind: 'folder';
+  readonly folder: string;
+  readonly writable: boolean;
+  /** Tributary's own home, which holds what the agent must not be able to change: its permissions. */
+  readonly home: string;
+}
+
+export async function folderSource({ folder, writable, home }: FolderLaunch): Promise<BuiltIn> {
+  const fence = await openFence(folder, home);
+  const tools = [...readingTools(fence), ...(writable ? writingTools(fence) : [])];
+  return {
+    name: 'tributary-folder',
+    instructions: `Paths are relative to the root, ${fence.root}.`,
+    tools: tools.map(explainingErrors),
+  };
+}
+
+/** Whatever goes wrong with a file is the call's result, not a fault of the source. */
+function explainingErrors({ definition, run, preview }: BuiltInTool): BuiltInTool {
+  const explain = (args: Record<string, unknown>) => (error: unknown) => {
+    const reason = REASONS[systemCode(error) ?? ''];
+    throw new Declined(reason ? `${JSON.stringify(args.path ?? '.')} ${reason}.` : messageOf(error));
+  };
+  return {
+    definition,
+    run: (args, signal) => run(args, signal).catch(explain(args)),
+    preview: preview && ((args) => preview(args).catch(explain(args))),
+  };
+}

@@ -1,0 +1,171 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename, extname } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { z } from 'zod';
+import { messageOf } from '#shared/failure.ts';
+import { clip } from '#shared/text.ts';
+import { ignore } from '../../system/abort.ts';
+import { escapeRegex, globMatcher, type Matcher, regexMatcher } from '../../system/patterns.ts';
+import { type BuiltInTool, Declined, defineTool, MAX_ANSWER_LENGTH } from '../tool.ts';
+import type { Fence } from './fence.ts';
+import { walk } from './walk.ts';
+
+const MAX_MB = { text: 20, image: 5, searched: 2 };
+const MAX_ENTRIES = 500;
+const MAX_MATCHES = 100;
+const MAX_SEARCHED = 50_000;
+const IMAGE_TYPES = new Map(
+  Object.entries({ '.png': 'png', '.jpg': 'jpeg', '.jpeg': 'jpeg', '.gif': 'gif', '.webp': 'webp' }),
+);
+
+const folderPath = z.string().default('.').describe('A folder, relative to the root');
+export const filePath = z.string().describe('A file, relative to the root');
+
+/** The bytes of an ordinary file. Reading a pipe or a device might never end. */
+export async function readBounded(fence: Fence, path: string, maxMb = MAX_MB.text): Promise<Buffer> {
+  const stats = await stat(path);
+  if (!stats.isFile())
+    throw new Declined(
+      `"${fence.show(path)}" is ${stats.isDirectory() ? 'a folder. Use list_files' : 'not an ordinary file'}.`,
+    );
+  if (stats.size > maxMb * 1e6) throw new Declined(`"${fence.show(path)}" is over the limit of ${maxMb} MB.`);
+  return readFile(path);
+}
+
+export function readingTools(fence: Fence): BuiltInTool[] {
+  const list = defineTool('list_files', {
+    description: 'Lists the files in a folder, leaving out what .gitignore excludes. Folders end in a slash.',
+    readOnly: true,
+    input: { path: folderPath, depth: z.int().min(1).max(20).default(2).describe('How many levels to list') },
+    async run({ path, depth }, signal) {
+      const names = new Lines(MAX_ENTRIES, 'There are more. List a subfolder, or search.');
+      for await (const found of walk(fence, await fence.enter(path), depth, signal)) {
+        if (!names.add(fence.show(found.path) + (found.kind === 'folder' ? '/' : ''))) break;
+      }
+      return names.text({ sorted: true }) || 'The folder is empty.';
+    },
+  });
+
+  const read = defineTool('read_file', {
+    description: 'Reads a text file, or some of its lines, or an image.',
+    readOnly: true,
+    input: {
+      path: filePath,
+      start_line: z.int().min(1).max(1e9).default(1),
+      end_line: z.int().min(1).max(1e9).optional(),
+    },
+    async run({ path, start_line, end_line = Infinity }) {
+      const real = await fence.enter(path);
+      const image = IMAGE_TYPES.get(extname(real).toLowerCase());
+      const bytes = await readBounded(fence, real, image ? MAX_MB.image : MAX_MB.text);
+      if (image)
+        return { content: [{ type: 'image', data: bytes.toString('base64'), mimeType: `image/${image}` }] };
+
+      const text = textOf(bytes);
+      if (text === undefined)
+        throw new Declined(`"${path}" is not text, nor a PNG, JPEG, GIF or WebP image.`);
+      return text === '' ? '[The file is empty.]' : excerpt(text, start_line, end_line);
+    },
+  });
+
+  const search = defineTool('search_files', {
+    description:
+      'Finds the files whose name or text holds the query, in any letter case, leaving out what .gitignore excludes.',
+    readOnly: true,
+    input: {
+      query: z.string().min(1).max(1000),
+      regex: z.boolean().default(false).describe('Take the query as a regular expression'),
+      glob: z.string().max(1000).optional().describe('Only such files, as in *.{ts,md}'),
+      path: folderPath,
+    },
+    async run({ query, regex, glob, path }, signal) {
+      const matches = queryMatcher(query, regex);
+      const wanted = glob ? globMatcher([glob]) : () => true;
+      const hits = new Lines(MAX_MATCHES, 'There are more matches. Narrow the search.');
+      const notes = new Set<string>();
+      let seen = 0;
+      for await (const found of walk(fence, await fence.enter(path), Infinity, signal)) {
+        if (++seen > MAX_SEARCHED) notes.add(`[Only the first ${MAX_SEARCHED} files were searched.]`);
+        if (seen > MAX_SEARCHED || hits.full) break;
+        const name = fence.show(found.path);
+        if (found.kind !== 'file' || !(wanted(name) || wanted(basename(name)))) continue;
+
+        if (matches(basename(name))) hits.add(name);
+        const bytes = await readBounded(fence, found.path, MAX_MB.searched).catch(ignore);
+        if (!bytes)
+          notes.add(
+            `[Some files were over ${MAX_MB.searched} MB or could not be read, and were not searched.]`,
+          );
+        for (const [index, line] of ((bytes && textOf(bytes)) ?? '').split(/\r?\n/).entries()) {
+          if (line !== '' && matches(line) && !hits.add(`${name}:${index + 1}: ${clip(line.trim(), 200)}`))
+            break;
+        }
+      }
+      return [hits.text() || 'Nothing matches.', ...notes].join('\n');
+    },
+  });
+  return [list, read, search];
+}
+
+function textOf(bytes: Buffer): string | undefined {
+  const text = legacyHookDecode(bytes, 'utf-8');
+  return text.includes('\0') ? undefined : text;
+}
+
+function queryMatcher(query: string, regex: boolean): Matcher {
+  // With no operator in it, a pattern cannot backtrack, and the native engine is far quicker.
+  const literal = new RegExp(escapeRegex(query), 'i');
+  try {
+    return regex ? regexMatcher(query, { ignoreCase: true }) : (text) => literal.test(text);
+  } catch (error) {
+    throw new Declined(`The query is not a regular expression that can be used: ${messageOf(error)}`);
+  }
+}
+
+function excerpt(text: string, from: number, to: number): string {
+  const lines = text.split(/(?<=\n)/);
+  if (from > Math.min(to, lines.length))
+    throw new Declined(`That range is empty. The file has ${lines.length} lines.`);
+  const wanted = lines.slice(from - 1, to);
+  let length = 0;
+  const fitting = wanted.findIndex((line) => (length += line.length) > MAX_ANSWER_LENGTH);
+  const shown = fitting < 0 ? wanted : wanted.slice(0, Math.max(1, fitting));
+  const body = clip(shown.join(''), MAX_ANSWER_LENGTH);
+  const last = from + shown.length - 1;
+  const notes = [
+    fitting === 0 && `[Line ${from} is cut short.]`,
+    shown.length < wanted.length &&
+      `[Lines ${from} to ${last} of ${lines.length}. Go on with start_line ${last + 1}.]`,
+    body.includes('\uFFFD') && '[The file is not UTF-8, so some characters are lost.]',
+  ];
+  return [body, ...notes].filter(Boolean).join('\n');
+}
+
+/** Lines of an answer, up to a count and a length. */
+class Lines {
+  full = false;
+  readonly #lines: string[] = [];
+  readonly #max: number;
+  readonly #note: string;
+  #length = 0;
+
+  constructor(max: number, note: string) {
+    this.#max = max;
+    this.#note = note;
+  }
+
+  /** Whether there was room. */
+  add(line: string): boolean {
+    this.#length += line.length + 1;
+    this.full ||= this.#lines.length >= this.#max || this.#length > MAX_ANSWER_LENGTH;
+    if (!this.full) this.#lines.push(line);
+    return !this.full;
+  }
+
+  text({ sorted = false } = {}): string {
+    return [
+      ...(sorted ? this.#lines.toSorted() : this.#lines),
+      ...(this.full ? [`[${this.#note}]`] : []),
+    ].join('\n');
+  }
+}

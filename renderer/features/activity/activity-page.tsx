@@ -1,0 +1,106 @@
+import { useEffect } from 'react';
+import type { Activity, Warrant } from '#shared/permissions.ts';
+import { outcomeWords } from '#shared/status.ts';
+import { duration } from '#shared/text.ts';
+import { useTask } from '../../app/api.ts';
+import { go } from '../../app/navigation.ts';
+import { Button } from '../../ui/button.tsx';
+import { Empty, PageBody, PageHeader, PageTitle } from '../../ui/page.tsx';
+import { useChats } from '../chat/store.ts';
+import { followActivity, loadOlder, useActivity } from './store.ts';
+
+const WARRANT_WORDS: Record<Warrant, string> = {
+  typed: 'You typed it',
+  approved: 'You approved it',
+  granted: 'You, for the chat',
+  always_allow: 'You, always',
+  safe_pattern: 'Your safe rule',
+  safe_hint: 'Read-only mark',
+  execute_mode: 'Execute mode',
+};
+
+const COLUMNS = ['When', 'Source', 'Tool', 'From', 'Allowed by', 'Outcome', 'Took'];
+const WHEN = new Intl.DateTimeFormat('en', {
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  second: '2-digit',
+  hourCycle: 'h23',
+});
+
+export function ActivityPage() {
+  const { calls, more } = useActivity();
+  const task = useTask();
+  useEffect(() => followActivity(), []);
+
+  return (
+    <>
+      <PageHeader>
+        <PageTitle>Activity</PageTitle>
+      </PageHeader>
+      <PageBody>
+        {calls?.length === 0 && (
+          <Empty>Every tool call appears here, from the window and from the command line.</Empty>
+        )}
+        {calls && calls.length > 0 && (
+          <table aria-label="Calls" className="w-full text-left">
+            <thead className="text-xs text-muted-foreground">
+              <tr className="*:pr-3 *:pb-2 *:font-medium *:last:pr-0 *:last:text-right">
+                {COLUMNS.map((column) => (
+                  <th key={column}>{column}</th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {calls.map((call) => (
+                <Row key={call.id} call={call} />
+              ))}
+            </tbody>
+          </table>
+        )}
+        {more && (
+          <Button className="self-center" busy={task.busy} onClick={() => task.run(loadOlder)}>
+            Show older calls
+          </Button>
+        )}
+      </PageBody>
+    </>
+  );
+}
+
+function Row({ call: { at, source, tool, frontEnd, chatId, warrant, outcome, ms } }: { call: Activity }) {
+  const chat = useChats(({ chats }) => chats.find(({ id }) => id === chatId));
+  const from = frontEnd === 'window' ? 'Window' : 'Command line';
+  return (
+    <tr className="border-t *:py-2 *:pr-3 *:align-baseline">
+      <td className="text-xs text-muted-foreground tabular-nums">{WHEN.format(at)}</td>
+      <td className="wrap-anywhere">{source}</td>
+      <td className="font-medium wrap-anywhere">{tool}</td>
+      <td>
+        {chat ? (
+          <button
+            type="button"
+            title={chat.title}
+            className="text-left underline"
+            onClick={() => go({ page: 'chat', chatId })}
+          >
+            {from}
+          </button>
+        ) : (
+          from
+        )}
+      </td>
+      <td>{warrant ? WARRANT_WORDS[warrant] : 'Nobody'}</td>
+      <td
+        title={outcome}
+        className={outcome === undefined ? '' : outcome === 'ok' ? 'text-good' : 'text-bad'}
+      >
+        {outcome === undefined ? 'no answer yet' : outcomeWords(outcome)}
+      </td>
+      <td className="pr-0! text-right text-xs whitespace-nowrap text-muted-foreground tabular-nums">
+        {ms !== undefined && duration(ms)}
+      </td>
+    </tr>
+  );
+}
