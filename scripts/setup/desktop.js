@@ -27,7 +27,8 @@ export async function runOnTestDesktop(script, args) {
     // The bus and the keyring chatter on stderr, so only the script's own is kept, by way of descriptor 3.
     const session = ['sh', '-c', 'exec dbus-run-session -- "$@" 3>&2 2>/dev/null', 'sh'];
     const keyring = ['sh', '-c', WITH_KEYRING, 'sh'];
-    const display = ['-a', '-s', '-screen 0 1600x1000x24'];
+    // By default the display restarts whenever its last window closes, just as the next test opens one.
+    const display = ['-a', '-s', '-screen 0 1600x1000x24 -noreset'];
     return await foreground('xvfb-run', [...display, ...session, ...keyring, electron, ...nodeArgs], {
       cwd: root,
       env: { ...env, XDG_DATA_HOME: scratch, XDG_RUNTIME_DIR: scratch, WAYLAND_DISPLAY: undefined },
