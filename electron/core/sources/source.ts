@@ -1,12 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Kind, transportOf } from '#shared/definition.ts';
 import { causesOf, Failure } from '#shared/failure.ts';
-import { canonical } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Status } from '#shared/source.ts';
 import type { Tool, ToolResult } from '#shared/tool.ts';
 import { AuthRequired, isAuthProblem } from '../auth/authorized-fetch.ts';
-import { isPinned, kindOfSource, type SourceSpec } from '../config/merge.ts';
+import { kindOfSource, type SourceSpec } from '../config/merge.ts';
 import type { Listing } from '../storage/listing-store.ts';
 import { ignore, unlessAborted } from '../system/abort.ts';
 import { Mask } from '../system/mask.ts';
@@ -18,8 +16,7 @@ import type { LaunchNotes } from './launch.ts';
 import { DEFAULT_STARTUP_TIMEOUT_MS, openConnection, type SourceContext, type Subject } from './open.ts';
 import { OutputLog } from './output-log.ts';
 import { retryDelay, STABLE_MS } from './retry.ts';
-
-const RELIST_PAUSE_MS = 200;
+import { ToolList } from './tool-list.ts';
 
 type State =
   | { readonly tag: 'idle' }
@@ -70,9 +67,8 @@ export class Source {
   readonly #subject: Subject;
   /** Connections and attempts that are on their way out. */
   readonly #leaving = new Map<Promise<unknown>, Connection | undefined>();
+  readonly #tools: ToolList;
   #state: State;
-  #listing: Listing | undefined;
-  #relisting: { readonly done: Promise<void>; again: boolean } | undefined;
   #setbacks = { worked: false, streak: 0 };
 
   constructor(context: SourceContext, options: SourceOptions) {
@@ -81,7 +77,7 @@ export class Source {
     this.#options = options;
     this.#subject = { ...configured, mask: this.mask };
     this.#state = hold ? { tag: 'held', hold } : { tag: 'idle' };
-    this.#listing = context.listings.get(configured.id, fingerprint);
+    this.#tools = new ToolList(context, configured, fingerprint);
     this.configured = configured;
     this.output = new OutputLog(this.mask, this.changed);
     this.access = new Access(context, this.#subject, this.changed);
@@ -116,12 +112,12 @@ export class Source {
 
   /** The last known tools, which may be from an earlier run. */
   get listing(): Listing | undefined {
-    return this.#listing;
+    return this.#tools.listing;
   }
 
   /** Settles once a change to the tools that the server has announced is known. */
   get relisted(): Promise<void> {
-    return this.#relisting?.done ?? Promise.resolve();
+    return this.#tools.refreshed;
   }
 
   readonly changed = (): void => {
@@ -165,7 +161,7 @@ export class Source {
   async call({ tool, args, repeatable }: AllowedCall, signal: AbortSignal): Promise<ToolResult> {
     for (let tries = 1; ; tries++) {
       const connection = await this.connect(signal);
-      this.#checkUnchanged(tool);
+      this.#tools.checkUnchanged(tool);
       try {
         return await connection.callTool(tool, args, this.#context.config.current.mcp, signal);
       } catch (error) {
@@ -235,19 +231,19 @@ export class Source {
       const { connection, listing } = await openConnection(this.#context, this.#subject, {
         output: this.output,
         notes,
-        era: this.#listing?.era,
+        era: this.#tools.listing?.era,
         signal,
         onLost: (lost, failure) => {
           if (lost === this.connection) this.#fail(failure);
         },
         onToolsChanged: () => {
           announced.change = true;
-          this.#relist();
+          if (this.connection) this.#relist();
         },
       });
       try {
         signal.throwIfAborted();
-        this.#remember(listing);
+        this.#tools.remember(listing, this.mask);
       } catch (error) {
         await connection.close();
         throw error;
@@ -279,63 +275,17 @@ export class Source {
     return problem;
   }
 
-  /** However often a server announces changes, one listing runs at a time. */
   #relist(): void {
-    const { connection } = this;
-    if (this.#relisting) this.#relisting.again = true;
-    if (!connection || this.#relisting) return;
     const timeout = this.configured.definition.startup_timeout_ms ?? DEFAULT_STARTUP_TIMEOUT_MS;
-    const list = async () => {
+    this.#tools.refresh(async () => {
+      const { connection } = this;
       try {
-        const listing = await connection.listTools(timeout);
-        if (connection === this.connection) this.#remember(listing);
+        const listing = await connection?.listTools(timeout);
+        if (listing && connection === this.connection) this.#tools.remember(listing, this.mask);
+        this.changed();
       } catch (error) {
         if (connection === this.connection) this.#fail(error);
       }
-      const again = this.#relisting?.again;
-      if (again) await sleep(RELIST_PAUSE_MS);
-      this.#relisting = undefined;
-      if (again) this.#relist();
-    };
-    this.#relisting = { done: list(), again: false };
-  }
-
-  #remember(listed: Listing): void {
-    const { pins, listings } = this.#context;
-    const hide = this.mask.hideInData;
-    // Names and schemas stay as they are, since calls depend on them.
-    const tools = listed.tools.map((tool) =>
-      tool.description ? { ...tool, description: hide(tool.description) } : tool,
-    );
-    const listing = {
-      ...listed,
-      tools,
-      instructions: listed.instructions && hide(listed.instructions),
-      warnings: listed.warnings.map(hide),
-    };
-    if (isPinned(this.configured)) pins.pinFirst(this.configured.id, tools);
-    this.#listing = listing;
-    try {
-      listings.put(this.configured.id, this.#options.fingerprint, listing);
-    } catch {
-      // Without the cache, the next start only waits for this source.
-    }
-    this.changed();
-  }
-
-  /** The call was allowed on the strength of `tool`, which may have come from the cache. */
-  #checkUnchanged(tool: Tool): void {
-    const current = this.#listing?.tools.find(({ name }) => name === tool.name);
-    if (!current)
-      throw new Failure({
-        code: 'unknown_tool',
-        message: `${this.configured.name} no longer has the tool "${tool.name}".`,
-      });
-    if (current !== tool && canonical(current) !== canonical(tool)) {
-      throw new Failure({
-        code: 'tool_changed',
-        message: `"${tool.name}" has just changed, so it was not run. Call it again.`,
-      });
-    }
+    });
   }
 }
