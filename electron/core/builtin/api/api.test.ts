@@ -105,6 +105,14 @@ describe('without a document', () => {
     expect(other.requests).toEqual([]);
   });
 
+  test('a redirected write is reported, not turned into a read', async ({ world }) => {
+    const { api, use } = await open(world);
+    api.handle = ({ method }, response) =>
+      method === 'POST' && response.writeHead(301, { location: '/v1/x/' }).end();
+    expect(await use('request', { method: 'POST', path: 'x' })).toMatch(/^HTTP 301/);
+    expect(api.last().method).toBe('POST');
+  });
+
   test('at the root of a host too, no path leads to another', async ({ world }) => {
     const other = await startApi(world);
     const { use } = await open(world, {}, '');
@@ -268,6 +276,89 @@ definitions:
     });
   });
 
+  const posting = (content, more) => v3({ '/a': { post: { requestBody: { content } } } }, more);
+  const json = (schema, more) =>
+    posting({ 'application/json-patch+json': {}, 'application/json': { schema } }, more);
+  const FORM = 'application/x-www-form-urlencoded';
+  const components = {
+    schemas: { Id: { readOnly: true }, Base: { properties: { id: { $ref: '#/components/schemas/Id' } } } },
+  };
+
+  test.for([
+    [
+      'form fields of version 2',
+      {
+        swagger: '2.0',
+        paths: {
+          '/a': { post: { consumes: [FORM], parameters: [{ name: 'x', in: 'formData', type: 'string' }] } },
+        },
+      },
+      { x: 'y' },
+      { body: 'x=y' },
+    ],
+    [
+      'a shared body parameter',
+      {
+        swagger: '2.0',
+        parameters: { B: { name: 'b', in: 'body', schema: {} } },
+        paths: { '/a': { parameters: [{ $ref: '#/parameters/B' }], post: {} } },
+      },
+      { x: 1 },
+      { body: '{"x":1}' },
+    ],
+    [
+      'variables in its server',
+      json(
+        {},
+        {
+          servers: [
+            {
+              url: 'https://{host}/api/{v}',
+              variables: { host: { default: 'x.example' }, v: { default: 2 } },
+            },
+          ],
+        },
+      ),
+      {},
+      { url: '/api/2/a', headers: { 'content-type': 'application/json' } },
+    ],
+    [
+      'deep objects in a form',
+      posting({ [FORM]: { encoding: { items: { style: 'deepObject' } } } }),
+      { items: [{ price: 'p' }] },
+      { body: 'items%5B0%5D%5Bprice%5D=p' },
+    ],
+    ['lines of JSON', posting({ 'application/x-ndjson': {} }), '{}\n{}', { body: '{}\n{}' }],
+    [
+      'a required property that is read-only',
+      json({ allOf: [{ $ref: '#/components/schemas/Base' }, { required: ['id'] }] }, { components }),
+      {},
+      { body: '{}' },
+    ],
+    [
+      'a property that can be cleared',
+      json({
+        properties: {
+          a: { nullable: true, allOf: [{ type: 'string' }] },
+          b: { type: 'string', 'x-nullable': true },
+        },
+      }),
+      { a: null, b: null },
+      { body: '{"a":null,"b":null}' },
+    ],
+  ])('with %s, the request is as described', async ([, document, body, expected], { world }) => {
+    const { api, use } = await withDocument(world, document, '');
+    expect(await use('post_a', { body })).toContain('POST');
+    expect(api.last()).toMatchObject(expected);
+  });
+
+  test('an id of 64 bits arrives exactly, or not at all', async ({ world }) => {
+    const parameters = [{ name: 'id', in: 'path', schema: { type: 'integer', format: 'int64' } }];
+    const { use } = await withDocument(world, v3({ '/{id}': { get: { parameters } } }));
+    expect(await use('get_id', { id: '1234567890123456789' })).toContain('/v1/1234567890123456789');
+    expect(await use('get_id', { id: Number('1234567890123456789') })).toMatch(/loses its last digits/);
+  });
+
   test('at another origin, it is fetched without credentials', async ({ world }) => {
     const docs = await startApi(
       world,
@@ -286,7 +377,7 @@ definitions:
     const { api, host, use } = await open(world, { openapi: GITHUB_OPENAPI }, '');
     expect((await toolsOf(host)).length).toBeGreaterThan(1000);
     expect((await host.detail('api')).warnings).toEqual([
-      expect.stringContaining('another origin, https://uploads.github.com'),
+      expect.stringContaining('another base URL, https://uploads.github.com'),
     ]);
     expect(
       await use('issues/list-for-repo', { owner: 'a b', repo: 'r', state: 'open', per_page: 5 }),

@@ -47,7 +47,8 @@ export function urlFor({ base }: Pick<Api, 'base'>, path: string): URL {
 
 /** Follows a redirect only within the base URL's origin. Any other is the response. */
 export async function send(api: Api, request: ApiRequest, signal: AbortSignal): Promise<Response> {
-  let { method, url, body } = request;
+  const { method, body } = request;
+  let { url } = request;
   const headers = new Headers({ accept: 'application/json, */*;q=0.8', 'user-agent': 'Tributary' });
   for (const [name, value] of request.headers ?? []) {
     if (RESERVED_HEADER.test(name) || !HEADER_NAME.test(name) || !/^[\t -~]*$/.test(value)) {
@@ -62,15 +63,13 @@ export async function send(api: Api, request: ApiRequest, signal: AbortSignal): 
     for (const [name, value] of [...api.base.searchParams, ...Object.entries(api.query)])
       url.searchParams.set(name, value);
     const response = await api.fetch(url, { method, headers, body, signal, redirect: 'manual' });
-    const location = [301, 302, 303, 307, 308].includes(response.status)
-      ? response.headers.get('location')
-      : null;
+    // After any other redirect of a write, the write may have happened, and the caller must see that.
+    const followed = method === 'GET' || method === 'HEAD' ? [301, 302, 303, 307, 308] : [307, 308];
+    const location = followed.includes(response.status) ? response.headers.get('location') : null;
     const next = location === null ? null : URL.parse(location, url.href);
     if (next?.origin !== api.base.origin || next.username || redirects === MAX_REDIRECTS) return response;
 
     await response.body?.cancel();
-    if (response.status === 303 || (response.status < 303 && method === 'POST'))
-      [method, body] = ['GET', undefined];
     url = next;
   }
 }
@@ -100,7 +99,7 @@ export async function toResult(response: Response): Promise<ToolResult> {
   const remarks = [
     ...USEFUL_HEADERS.flatMap((name) => (headers.has(name) ? `${name}: ${headers.get(name) ?? ''}` : [])),
     ...(status >= 300 && status < 400
-      ? ["The redirect was not followed: it leaves the API's origin, or never ends."]
+      ? ["The redirect was not followed: it leaves the API's origin, answers a write, or never ends."]
       : []),
     ...(cut ? [`The body is cut off at the limit of ${MAX_RESPONSE_MB} MB.`] : []),
   ];
@@ -111,6 +110,6 @@ export async function toResult(response: Response): Promise<ToolResult> {
   const body = text.includes('\0') ? `[${bytes.length} bytes of ${mimeType || 'binary data'}]` : text;
   return {
     content: [head, body].filter(Boolean).map((piece) => ({ type: 'text', text: piece })),
-    ...(!response.ok && { isError: true }),
+    ...(!response.ok && status !== 303 && { isError: true }),
   };
 }

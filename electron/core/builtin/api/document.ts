@@ -2,7 +2,7 @@ import { upgrade } from '@scalar/openapi-upgrader';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseYaml, YAMLParseError } from 'yaml';
 import { Failure, messageOf } from '#shared/failure.ts';
-import { compact, isObject, type JsonObject, mapValues } from '#shared/json.ts';
+import { compact, isArray, isObject, type JsonObject, mapValues, resolvePointer } from '#shared/json.ts';
 import { checkSyntax, syntaxFailure } from '../../config/jsonc.ts';
 
 export const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete', 'options'];
@@ -31,7 +31,8 @@ function parseText(text: string, label: string): unknown {
   }
 }
 
-function upgraded(document: unknown, label: string): JsonObject {
+function upgraded(given: unknown, label: string): JsonObject {
+  const document = isObject(given) && 'swagger' in given ? withParametersInPlace(given) : given;
   // YAML reads an unquoted 2.0 as a number.
   const versionAt = (key: string) =>
     isObject(document) && ['string', 'number'].includes(typeof document[key]) ? String(document[key]) : '';
@@ -59,6 +60,27 @@ function upgraded(document: unknown, label: string): JsonObject {
   }
 }
 
+/** The upgrade turns a body or form parameter into a request body only if it stands in its operation. */
+function withParametersInPlace(document: JsonObject): JsonObject {
+  const resolved = (parameters: unknown) =>
+    (isArray(parameters) ? parameters : []).map((each) =>
+      isObject(each) && typeof each.$ref === 'string' ? (resolvePointer(document, each.$ref) ?? each) : each,
+    );
+  const paths = mapValues(isObject(document.paths) ? document.paths : {}, (item) => {
+    if (!isObject(item)) return item;
+    const { parameters: shared, ...operations } = item;
+    return mapValues(operations, (operation, key) =>
+      METHODS.includes(key) && isObject(operation)
+        ? {
+            ...operation,
+            parameters: structuredClone([...resolved(shared), ...resolved(operation.parameters)]),
+          }
+        : operation,
+    );
+  });
+  return { ...document, paths };
+}
+
 function liftOne(
   lift: (whole: JsonObject) => JsonObject,
   document: JsonObject,
@@ -67,8 +89,9 @@ function liftOne(
   method: string,
 ): unknown {
   try {
-    const { consumes, parameters } = document;
-    const { paths } = lift(compact({ consumes, parameters, paths: { [path]: { [method]: item[method] } } }));
+    const { paths } = lift(
+      compact({ consumes: document.consumes, paths: { [path]: { [method]: item[method] } } }),
+    );
     return (paths as Record<string, JsonObject>)[path]?.[method];
   } catch {
     return null;

@@ -1,17 +1,28 @@
 // Reads an OpenAPI 2, 3.0 or 3.1 document into operations. It is slow on a large one, so the window runs it on another thread.
 import { z } from 'zod';
 import { messageOf } from '#shared/failure.ts';
-import { isArray, isObject, type JsonObject } from '#shared/json.ts';
+import { compact, isArray, isObject, type JsonObject } from '#shared/json.ts';
 import { clip } from '#shared/text.ts';
 import { METHODS, parseOpenApi, unusable } from './document.ts';
-import type { Operation, Parameter } from './operation.ts';
+import { JSON_TYPE, type Operation, type Parameter } from './operation.ts';
 import { follow, schemaCopier } from './references.ts';
 
 const MAX_DESCRIPTION_LENGTH = 1000;
 const MAX_WARNINGS = 50;
 
 const words = z.string().optional().catch(undefined);
-const contentSchema = z.record(z.string(), z.looseObject({ schema: z.unknown().optional() }).nullable());
+const styleSchema = z
+  .object({ style: words, explode: z.boolean().optional().catch(undefined) })
+  .transform(compact);
+const contentSchema = z.record(
+  z.string(),
+  z
+    .object({
+      schema: z.unknown().optional(),
+      encoding: z.record(z.string(), styleSchema).optional().catch(undefined),
+    })
+    .nullable(),
+);
 const parameterSchema = z.object({
   name: z.string(),
   in: z.enum(['path', 'query', 'header', 'cookie']),
@@ -27,7 +38,15 @@ const bodySchema = z.object({
   required: z.boolean().optional().catch(undefined),
   content: contentSchema,
 });
-const serversSchema = z.array(z.object({ url: z.string() })).catch([]);
+const serverSchema = z
+  .object({
+    url: z.string(),
+    variables: z.record(z.string(), z.object({ default: z.coerce.string() })).catch({}),
+  })
+  .transform(({ url, variables }) =>
+    url.replace(/\{([^}]+)\}/g, (template, name: string) => variables[name]?.default ?? template),
+  );
+const serversSchema = z.array(serverSchema).catch([]);
 const operationSchema = z.object({
   operationId: words,
   summary: words,
@@ -86,8 +105,8 @@ export function readOpenApi(input: OpenApiInput): OpenApi {
   if (operations.length === 0)
     throw unusable(input.label, `it has no operation under "paths" that can be used. ${warnings[0] ?? ''}`);
 
-  const server = serversSchema.parse(document.servers)[0]?.url ?? '';
-  const basePath = server.includes('{') ? '' : (URL.parse(server, input.origin)?.pathname ?? '');
+  const [server = '/'] = serversSchema.parse(document.servers);
+  const basePath = URL.parse(server, input.origin)?.pathname ?? '';
   const more = warnings.length > MAX_WARNINGS ? [`And ${warnings.length - MAX_WARNINGS} more.`] : [];
   return { operations, basePath, warnings: [...warnings.slice(0, MAX_WARNINGS), ...more] };
 }
@@ -99,15 +118,12 @@ function readOperation(
 ): Operation {
   const { path, method, item } = at;
   const operation = operationSchema.parse(item[method]);
-  const elsewhere = [...operation.servers, ...serversSchema.parse(item.servers)].map(
-    ({ url }) => URL.parse(url, origin)?.origin,
-  );
-  const usual = [
-    origin,
-    ...serversSchema.parse(document.servers).map(({ url }) => URL.parse(url, origin)?.origin),
-  ];
-  if (elsewhere.length > 0 && !elsewhere.some((each) => usual.includes(each)))
-    throw new Error(`it is served from another origin, ${elsewhere[0] ?? ''}.`);
+  const addresses = (servers: string[]) =>
+    servers.map((url) => URL.parse(url, origin)?.href.replace(/\/$/, ''));
+  const own = addresses(operation.servers.length > 0 ? operation.servers : serversSchema.parse(item.servers));
+  const usual = addresses([origin, ...serversSchema.parse(document.servers)]);
+  if (own.length > 0 && !own.some((each) => usual.includes(each)))
+    throw new Error(`it is served from another base URL, ${own[0] ?? ''}.`);
 
   const templated = [...path.matchAll(/\{([^}]+)\}/g)].map(([, name]) => ({
     name,
@@ -131,7 +147,10 @@ function readOperation(
       ? undefined
       : bodySchema.parse(follow(document, operation.requestBody));
   const types = Object.keys(body?.content ?? {});
-  const bodyType = types.find((type) => type.includes('json')) ?? types[0];
+  const bodyType =
+    types.find((type) => /^application\/json(;|$)/.test(type)) ??
+    types.find((type) => JSON_TYPE.test(type)) ??
+    types[0];
 
   // A later declaration of the same parameter replaces an earlier one.
   const parameters = [...new Map(declared.map((each) => [`${each.in} ${each.name}`, each])).values()].map(
@@ -140,7 +159,12 @@ function readOperation(
       const key = inputs.has(name) || (name === 'body' && bodyType) ? `${name}_${given.in}` : name;
       const schema = schemas.copy(given.schema ?? Object.values(content ?? {})[0]?.schema);
       inputs.set(key, {
-        schema: { ...schema, ...(description && { description }) },
+        // An id of 64 bits does not fit a JavaScript number, and in a URL it is text anyway.
+        schema: {
+          ...schema,
+          ...(schema.format === 'int64' && { type: ['integer', 'string'] }),
+          ...(description && { description }),
+        },
         required: given.in === 'path' || given.required,
       });
       return { key, name, in: given.in, style, explode, asJson: content !== undefined };
@@ -176,6 +200,7 @@ function readOperation(
     method: method.toUpperCase(),
     path,
     parameters,
+    encoding: body?.content[bodyType ?? '']?.encoding,
     bodyType: bodyType?.replace(/^\*\/\*$|^application\/\*\+json$/, 'application/json'),
   };
 }

@@ -4,6 +4,8 @@ import type { Tool } from '#shared/tool.ts';
 import { Declined } from '../tool.ts';
 import { type ApiRequest, urlFor } from './client.ts';
 
+export const JSON_TYPE = /[/+]json(;|$)/;
+
 const DELIMITERS: Partial<Record<string, string>> = { spaceDelimited: ' ', pipeDelimited: '|' };
 
 export interface Parameter {
@@ -23,13 +25,16 @@ export interface Operation {
   readonly parameters: readonly Parameter[];
   /** The media type of the argument `body`. */
   readonly bodyType?: string;
+  /** How the fields of a form body are written, where not in the usual way. */
+  readonly encoding?: Readonly<Partial<Record<string, Pick<Parameter, 'style' | 'explode'>>>>;
 }
 
 export function requestFor(
   base: URL,
-  { method, path, parameters, bodyType }: Operation,
+  { method, path, parameters, bodyType, encoding }: Operation,
   args: Record<string, unknown>,
 ): ApiRequest {
+  checkExact(args);
   const given = (place: Parameter['in']) =>
     parameters
       .filter(
@@ -58,7 +63,7 @@ export function requestFor(
   const cookies = given('cookie').map(({ name, value }) => `${name}=${itemsOf(value).map(encode).join(',')}`);
   const headers = given('header').map(({ name, value }) => [name, itemsOf(value).join(',')] as const);
   const body =
-    bodyType !== undefined && args.body !== undefined ? encodeBody(bodyType, args.body) : undefined;
+    bodyType !== undefined && args.body !== undefined ? encodeBody(bodyType, args.body, encoding) : undefined;
   return {
     method,
     url,
@@ -86,8 +91,16 @@ export function pairsOf(
   return itemsOf(value).map((item) => [name, item]);
 }
 
-function encodeBody(type: string, body: unknown): ApiRequest['body'] {
-  if (type.includes('json')) return JSON.stringify(body);
+/** Such a number has been rounded already, and as an id it would name another record. */
+export function checkExact(value: unknown): void {
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 2 ** 64) {
+    throw new Declined(`A number as large as ${value} loses its last digits. Give it as text.`);
+  }
+  if (typeof value === 'object' && value !== null) Object.values(value).forEach(checkExact);
+}
+
+function encodeBody(type: string, body: unknown, encoding: Operation['encoding'] = {}): ApiRequest['body'] {
+  if (JSON_TYPE.test(type)) return JSON.stringify(body);
   const multipart = type.startsWith('multipart/');
   if (!isObject(body) || !(multipart || type.includes('x-www-form-urlencoded'))) return textOf(body);
 
@@ -96,7 +109,7 @@ function encodeBody(type: string, body: unknown): ApiRequest['body'] {
     const pairs =
       multipart && isObject(value)
         ? [[name, textOf(value)] as const]
-        : pairsOf({ name, style: isObject(value) ? 'deepObject' : 'form' }, value);
+        : pairsOf({ name, style: isObject(value) ? 'deepObject' : 'form', ...encoding[name] }, value);
     for (const [key, text] of value == null ? [] : pairs) form.append(key, text);
   }
   return form;

@@ -21,14 +21,31 @@ export function follow(document: JsonObject, value: unknown, hops = 0): unknown 
 export function schemaCopier(document: JsonObject) {
   const refs = new Map<string, string>();
 
-  function copy(schema: unknown): JsonObject {
+  /** The properties that only a response has, through references and `allOf`. */
+  function readOnlyIn(given: unknown, depth = 0): string[] {
+    const schema = follow(document, given);
+    if (!isObject(schema) || depth > 5) return [];
+    const isReadOnly = (property: unknown) =>
+      [property, follow(document, property)].some((each) => isObject(each) && each.readOnly === true);
+    const own = Object.entries(isObject(schema.properties) ? schema.properties : {}).flatMap(
+      ([key, property]) => (isReadOnly(property) ? [key] : []),
+    );
+    return [
+      ...own,
+      ...(isArray(schema.allOf) ? schema.allOf : []).flatMap((part) => readOnlyIn(part, depth + 1)),
+    ];
+  }
+
+  function copy(schema: unknown, inherited: readonly string[] = []): JsonObject {
     if (!isObject(schema)) return {};
-    const properties = isObject(schema.properties) ? schema.properties : {};
-    // A read-only property is required only of a response.
-    const writable = (key: unknown) =>
-      !(typeof key === 'string' && isObject(properties[key]) && properties[key].readOnly === true);
+    const readOnly = '$ref' in schema ? inherited : [...inherited, ...readOnlyIn(schema)];
+    const writable = (key: unknown) => !readOnly.includes(key as string);
     const entries = Object.entries(schema).flatMap(([keyword, value]): [string, unknown][] => {
-      if (/^(x-|examples?$|xml$|externalDocs$|discriminator$|nullable$|\$id$)/.test(keyword)) return [];
+      if (
+        value === undefined ||
+        /^(x-|examples?$|xml$|externalDocs$|discriminator$|nullable$|\$id$)/.test(keyword)
+      )
+        return [];
       if (keyword === 'required') return isArray(value) ? [[keyword, value.filter(writable)]] : [];
       if (keyword === '$ref' && typeof value === 'string') {
         if (!refs.has(value))
@@ -51,11 +68,18 @@ export function schemaCopier(document: JsonObject) {
       return [
         [
           keyword === 'oneOf' ? 'anyOf' : keyword,
-          isArray(value) ? value.map(copy) : isObject(value) ? copy(value) : value,
+          isArray(value)
+            ? value.map((part) => copy(part, keyword === 'allOf' ? readOnly : []))
+            : isObject(value)
+              ? copy(value)
+              : value,
         ],
       ];
     });
-    return Object.fromEntries(entries);
+    const copied = Object.fromEntries(entries);
+    return schema.nullable === true || schema['x-nullable'] === true
+      ? { anyOf: [copied, { type: 'null' }] }
+      : copied;
   }
 
   function definitions() {
