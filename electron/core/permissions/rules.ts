@@ -7,10 +7,12 @@ import { mapValues } from '#shared/json.ts';
 import type { Rule, RuleList } from '#shared/permissions.ts';
 import type { Problem } from '#shared/problem.ts';
 import { clip } from '#shared/text.ts';
-import { parseDocument } from '../config/jsonc.ts';
+import { parseDocument, propertiesOf } from '../config/jsonc.ts';
 import { globMatcher, type Matcher, regexMatcher } from '../system/patterns.ts';
 
 const MAX_PATTERN_LENGTH = 1000;
+/** As a glob, this would match nothing. `files.*` is not among them, since tools can have dots in their names. */
+const LOOKS_LIKE_REGEX = /^\^|(?<!\\)(\$$|\|)|(^|[_-])\.\*/;
 
 const listSchema = z
   .array(
@@ -50,6 +52,13 @@ export function parseRules(text: string, file: string, slug: string): Rules {
       parsed.error.issues.map(({ path, message }) => `"${path.join('.')}" ${message}.`).join(' '),
     );
 
+  // A misspelt key would quietly block nothing.
+  const bare = (key: string) => key.toLowerCase().replace(/[_-]|s$/g, '');
+  for (const { name } of propertiesOf(root)) {
+    const meant = Object.keys(fileSchema.shape).find((key) => key !== name && bare(key) === bare(name));
+    if (meant) throw unusable(`"${name}" must be spelled "${meant}".`);
+  }
+
   const { trustHints, ...lists } = parsed.data;
   try {
     const matchers = mapValues(lists, (rules, list) =>
@@ -78,6 +87,8 @@ export function matcherFor(list: RuleList, pattern: string, slug: string): Match
     if (pattern === '') throw new Error('it is empty');
     if (pattern.length > MAX_PATTERN_LENGTH)
       throw new Error(`it is over the limit of ${MAX_PATTERN_LENGTH} characters`);
+    if (list !== 'allowedMcpPatterns' && LOOKS_LIKE_REGEX.test(pattern))
+      throw new Error(`${list} takes names and globs, such as delete_*, not regular expressions`);
     const matches =
       list === 'allowedMcpPatterns' ? regexMatcher(pattern, { whole: inFull }) : globMatcher([pattern]);
     return inFull ? (tool) => matches(prefix + tool) : matches;

@@ -110,7 +110,14 @@ describe('the rules', () => {
       (await attempt('hinted', { mode: 'explore' })).fate
     );
     expect(await fate({ trustHints: false })).toBe('refused');
-    for (const broken of ['{\n"blockedTools": [', { blockedTools: 'x' }, { allowedMcpPatterns: ['(?=x)'] }]) {
+    for (const broken of [
+      '{\n"blockedTools": [',
+      { blockedTools: 'x' },
+      { blocked_tools: ['x'] },
+      { blockedTools: ['^x'] },
+      { blockedTools: ['x_.*'] },
+      { allowedMcpPatterns: ['(?=x)'] },
+    ]) {
       expect(await fate(broken)).toBe('hidden');
       expect(await host.use('lab', 'hinted')).toMatchObject({
         code: 'permissions_unreadable',

@@ -23,7 +23,7 @@ export function escapeRegex(text: string): string {
 }
 
 export function escapeGlob(text: string): string {
-  return text.replace(/[\\*?[{]/g, '\\$&');
+  return text.replace(/[\\*?[{^$|]/g, '\\$&');
 }
 
 function globSource(glob: string): string {

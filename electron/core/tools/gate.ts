@@ -102,8 +102,9 @@ async function obtainConsent({ guard }: Gate, request: CallRequest, caller: Call
   if (decision.action === 'run') return { ...reviewed, args, warrant: decision.reason };
 
   if (!caller.approve) throw new Failure(nobodyToAsk(decision.reason, request));
-  const diff = await source.preview(request.tool, args, caller.signal);
-  const verdict = await caller.approve({ reason: decision.reason, diff });
+  const verdict = await askUntilCurrent(caller.approve, decision.reason, () =>
+    source.preview(request.tool, args, caller.signal),
+  );
   if (verdict === 'deny')
     throw new Failure({ code: 'denied', message: 'The user denied this call, so it was not run.' });
   // The user may have blocked the tool, or turned to Explore, while the question was open.
@@ -111,6 +112,22 @@ async function obtainConsent({ guard }: Gate, request: CallRequest, caller: Call
   if (verdict === 'always')
     await guard.addRule(source.configured, 'alwaysAllow', exactRule('alwaysAllow', request.tool));
   return { ...reviewed, args, warrant: 'approved' };
+}
+
+/** If a file changes while its diff is on show, the call would do something else, so the user is asked again. */
+async function askUntilCurrent(
+  approve: NonNullable<Caller['approve']>,
+  reason: AskReason,
+  preview: () => Promise<string[] | undefined>,
+): Promise<Verdict> {
+  const effectOf = (diff: string[] = []) => diff.filter((line) => /^[+-]/.test(line)).join('\n');
+  for (let diff = await preview(); ;) {
+    const shown = effectOf(diff);
+    const verdict = await approve({ reason, diff });
+    if (verdict === 'deny') return verdict;
+    diff = await preview();
+    if (effectOf(diff) === shown) return verdict;
+  }
 }
 
 function resolveTool(guard: Guard, { source, tool: name }: CallRequest): Reviewed {

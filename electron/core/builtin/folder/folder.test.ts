@@ -5,6 +5,9 @@ import { openHost } from '#fixtures/host.ts';
 import { startModel } from '#fixtures/model.ts';
 import { test } from '#fixtures/test.ts';
 
+/** The header of a GIF of one pixel. */
+const GIF = Buffer.from('GIF89a\x01\0\x01\0\0\0\0;', 'latin1').toString('base64');
+
 function open(world, files, fields = { writable: true }) {
   for (const [path, content] of Object.entries(files)) world.write(`notes/${path}`, content);
   world.sources({ notes: { folder: '~/notes', ...fields } });
@@ -35,7 +38,8 @@ test('reads text as people save it, ranges, and images as images', async ({ worl
   const use = open(world, {
     'a.txt': 'one\ntwo\nthree\n',
     'wide.txt': Buffer.from('\uFEFFCafé', 'utf16le'),
-    'a.PNG': Buffer.from([1, 2]),
+    picture: Buffer.from(GIF, 'base64'),
+    'pointer.png': 'version lfs',
     'a.bin': '\0',
   });
   expect(await use('read_file', { path: 'a.txt' })).toBe('one\ntwo\nthree\n');
@@ -51,10 +55,11 @@ test('reads text as people save it, ranges, and images as images', async ({ worl
   const { result } = await use.host.call(
     'notes',
     'read_file',
-    { path: 'a.PNG' },
+    { path: 'picture' },
     { signal: new AbortController().signal },
   );
-  expect(result.content).toEqual([{ type: 'image', data: 'AQI=', mimeType: 'image/png' }]);
+  expect(result.content).toEqual([{ type: 'image', data: GIF, mimeType: 'image/gif' }]);
+  expect(await use('read_file', { path: 'pointer.png' })).toBe('version lfs');
 });
 
 test('searches names and text, literally or by a pattern', async ({ world }) => {
@@ -62,6 +67,7 @@ test('searches names and text, literally or by a pattern', async ({ world }) => 
     '.gitignore': 'hidden*',
     'hidden.md': 'Coupon',
     'coupon.md': '',
+    'src/deep/b': 'apply',
     'src/a.ts': 'x\r\n applyCoupon(a)',
     'b.txt': `${'a'.repeat(5000)}!`,
   });
@@ -69,6 +75,7 @@ test('searches names and text, literally or by a pattern', async ({ world }) => 
   expect(await use('search_files', { query: 'coupon(', glob: '**/*.{ts,js}' })).toBe(
     'src/a.ts:2: applyCoupon(a)',
   );
+  expect(await use('search_files', { query: 'apply', path: 'src', glob: 'deep/*' })).toContain('src/deep/b');
   expect(await use('search_files', { query: '^(a+)+$', regex: true })).toBe('Nothing matches.');
 });
 
@@ -77,7 +84,7 @@ test('bounds every answer, and says how to get the rest', async ({ world }) => {
   const use = open(world, {
     ...many,
     long: '123456789\n'.repeat(1e5),
-    line: 'x'.repeat(1e6),
+    line: `${'x'.repeat(30_000)}needle`,
     huge: Buffer.alloc(21e6, 'x'),
   });
   execFileSync('mkfifo', [`${world.userHome}/notes/pipe`]);
@@ -93,7 +100,11 @@ test('bounds every answer, and says how to get the rest', async ({ world }) => {
   expect(await use('read_file', { path: 'long' })).toMatch(
     /\[Lines 1 to 2000 of 100000. Go on with start_line 2001.\]$/,
   );
-  expect(await use('read_file', { path: 'line' })).toMatch(/^x{19999}…\n\[Line 1 is cut short.\]$/);
+  expect(await use('read_file', { path: 'line' })).toMatch(
+    /^x{19999}…\n\[Line 1 is cut short.*start_column 20000.\]$/,
+  );
+  expect(await use('read_file', { path: 'line', start_column: 20_000 })).toMatch(/^x{10001}needle$/);
+  expect(await use('search_files', { query: 'needle' })).toMatch(/^line:1: …x{60}needle/);
   expect(await use('read_file', { path: 'huge' })).toMatch(/limit of 20 MB/);
   expect(await use('read_file', { path: 'pipe' })).toMatch(/not an ordinary file/);
 });
@@ -165,6 +176,9 @@ test('edits only what it is told to, one edit at a time, and keeps line endings 
 
   expect(await edit('a', 'b', { path: 'latin' })).toMatch(/not UTF-8/);
   expect(readFileSync(`${world.userHome}/notes/latin`)).toEqual(latin);
+  world.write('notes/mixed', 'a\r\nb\nc');
+  await edit('a\nb', 'A\nB', { path: 'mixed' });
+  expect(world.read('notes/mixed')).toBe('A\r\nB\nc');
   await use('write_file', { path: 'new/deep.txt', content: 'made' });
   expect(world.read('notes/new/deep.txt')).toBe('made');
 });
@@ -185,4 +199,16 @@ test('shows the difference in an approval, and asks nothing about an edit that c
     [' one', '-two', '+2'],
     'one\ntwo\n',
   ]);
+});
+
+test('asks again if the file changes while its diff is on show', async ({ world }) => {
+  const model = await startModel(world);
+  const { host } = open(world, { 'a.txt': 'old\n' });
+  model.script({ calls: [{ name: 'mcp__notes__write_file', args: { path: 'a.txt', content: 'new\n' } }] });
+  const chat = await host.say('Go', { mode: 'ask' });
+  await expect.poll(chat.states).toEqual(['asking']);
+  world.write('notes/a.txt', 'old\nmy work\n');
+  chat.run.judge(chat.calls()[0].id, 'once');
+  await expect.poll(() => chat.calls()[0].state.diff).toEqual(['-old', '-my work', '+new']);
+  expect(world.read('notes/a.txt')).toContain('my work');
 });

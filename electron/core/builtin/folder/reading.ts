@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
-import { basename, extname } from 'node:path';
+import { basename, posix } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { imageSize } from 'image-size';
 import { z } from 'zod';
 import { messageOf } from '#shared/failure.ts';
 import { clip } from '#shared/text.ts';
@@ -15,7 +16,7 @@ const MAX_ENTRIES = 500;
 const MAX_MATCHES = 100;
 const MAX_SEARCHED = 50_000;
 const IMAGE_TYPES = new Map(
-  Object.entries({ '.png': 'png', '.jpg': 'jpeg', '.jpeg': 'jpeg', '.gif': 'gif', '.webp': 'webp' }),
+  Object.entries({ png: 'image/png', jpg: 'image/jpeg', gif: 'image/gif', webp: 'image/webp' }),
 );
 
 const folderPath = z.string().default('.').describe('A folder, relative to the root');
@@ -42,7 +43,7 @@ export function readingTools(fence: Fence): BuiltInTool[] {
       for await (const found of walk(fence, await fence.enter(path), depth, signal)) {
         if (!names.add(fence.show(found.path) + (found.kind === 'folder' ? '/' : ''))) break;
       }
-      return names.text({ sorted: true }) || 'The folder is empty.';
+      return names.text({ sorted: true }) || 'The folder is empty, or .gitignore excludes all that is in it.';
     },
   });
 
@@ -52,19 +53,20 @@ export function readingTools(fence: Fence): BuiltInTool[] {
     input: {
       path: filePath,
       start_line: z.int().min(1).max(1e9).default(1),
+      start_column: z.int().min(1).max(1e9).default(1).describe('To go on within a very long line'),
       end_line: z.int().min(1).max(1e9).optional(),
     },
-    async run({ path, start_line, end_line = Infinity }) {
-      const real = await fence.enter(path);
-      const image = IMAGE_TYPES.get(extname(real).toLowerCase());
-      const bytes = await readBounded(fence, real, image ? MAX_MB.image : MAX_MB.text);
-      if (image)
-        return { content: [{ type: 'image', data: bytes.toString('base64'), mimeType: `image/${image}` }] };
+    async run({ path, start_line, start_column, end_line = Infinity }) {
+      const bytes = await readBounded(fence, await fence.enter(path));
+      const mimeType = imageTypeOf(bytes);
+      if (mimeType && bytes.length > MAX_MB.image * 1e6)
+        throw new Declined(`"${path}" is over the limit of ${MAX_MB.image} MB for an image.`);
+      if (mimeType) return { content: [{ type: 'image', data: bytes.toString('base64'), mimeType }] };
 
       const text = textOf(bytes);
       if (text === undefined)
         throw new Declined(`"${path}" is not text, nor a PNG, JPEG, GIF or WebP image.`);
-      return text === '' ? '[The file is empty.]' : excerpt(text, start_line, end_line);
+      return text === '' ? '[The file is empty.]' : excerpt(text, start_line, end_line, start_column);
     },
   });
 
@@ -84,11 +86,16 @@ export function readingTools(fence: Fence): BuiltInTool[] {
       const hits = new Lines(MAX_MATCHES, 'There are more matches. Narrow the search.');
       const notes = new Set<string>();
       let seen = 0;
-      for await (const found of walk(fence, await fence.enter(path), Infinity, signal)) {
+      const start = await fence.enter(path);
+      for await (const found of walk(fence, start, Infinity, signal)) {
         if (++seen > MAX_SEARCHED) notes.add(`[Only the first ${MAX_SEARCHED} files were searched.]`);
         if (seen > MAX_SEARCHED || hits.full) break;
         const name = fence.show(found.path);
-        if (found.kind !== 'file' || !(wanted(name) || wanted(basename(name)))) continue;
+        if (
+          found.kind !== 'file' ||
+          ![name, basename(name), posix.relative(fence.show(start), name)].some(wanted)
+        )
+          continue;
 
         if (matches(basename(name))) hits.add(name);
         const bytes = await readBounded(fence, found.path, MAX_MB.searched).catch(ignore);
@@ -97,7 +104,7 @@ export function readingTools(fence: Fence): BuiltInTool[] {
             `[Some files were over ${MAX_MB.searched} MB or could not be read, and were not searched.]`,
           );
         for (const [index, line] of ((bytes && textOf(bytes)) ?? '').split(/\r?\n/).entries()) {
-          if (line !== '' && matches(line) && !hits.add(`${name}:${index + 1}: ${clip(line.trim(), 200)}`))
+          if (line !== '' && matches(line) && !hits.add(`${name}:${index + 1}: ${snippet(line, query)}`))
             break;
         }
       }
@@ -105,6 +112,21 @@ export function readingTools(fence: Fence): BuiltInTool[] {
     },
   });
   return [list, read, search];
+}
+
+/** By its content, since a name can lie: a Git LFS pointer is text under an image's name. */
+function imageTypeOf(bytes: Buffer): string | undefined {
+  try {
+    return IMAGE_TYPES.get(imageSize(bytes).type ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+/** In a long line, the part with the match. */
+function snippet(line: string, query: string): string {
+  const at = line.toLowerCase().indexOf(query.toLowerCase());
+  return at < 150 ? clip(line.trim(), 200) : `…${clip(line.slice(at - 60).toWellFormed(), 200)}`;
 }
 
 function textOf(bytes: Buffer): string | undefined {
@@ -122,18 +144,21 @@ function queryMatcher(query: string, regex: boolean): Matcher {
   }
 }
 
-function excerpt(text: string, from: number, to: number): string {
+function excerpt(text: string, from: number, to: number, column: number): string {
   const lines = text.split(/(?<=\n)/);
   if (from > Math.min(to, lines.length))
     throw new Declined(`That range is empty. The file has ${lines.length} lines.`);
-  const wanted = lines.slice(from - 1, to);
+  const wanted = lines
+    .slice(from - 1, to)
+    .map((line, index) => (index === 0 ? line.slice(column - 1) : line));
   let length = 0;
   const fitting = wanted.findIndex((line) => (length += line.length) > MAX_ANSWER_LENGTH);
   const shown = fitting < 0 ? wanted : wanted.slice(0, Math.max(1, fitting));
   const body = clip(shown.join(''), MAX_ANSWER_LENGTH);
   const last = from + shown.length - 1;
   const notes = [
-    fitting === 0 && `[Line ${from} is cut short.]`,
+    fitting === 0 &&
+      `[Line ${from} is cut short. Go on with start_line ${from} and start_column ${column + MAX_ANSWER_LENGTH - 1}.]`,
     shown.length < wanted.length &&
       `[Lines ${from} to ${last} of ${lines.length}. Go on with start_line ${last + 1}.]`,
     body.includes('\uFFFD') && '[The file is not UTF-8, so some characters are lost.]',

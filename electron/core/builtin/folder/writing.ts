@@ -63,7 +63,8 @@ export function writingTools(fence: Fence): BuiltInTool[] {
 
       const before = bytes.toString();
       // A model writes \n, whatever the file has.
-      const usesCrlf = before.includes('\r\n') && !/(?<!\r)\n/.test(before);
+      const mixed = /(?<!\r)\n/.test(before);
+      const usesCrlf = before.includes('\r\n') && !(mixed && before.includes(args.old_text));
       const asInFile = (text: string) => (usesCrlf ? text.replace(/\r?\n/g, '\r\n') : text);
       const pieces = before.split(asInFile(args.old_text));
       if (pieces.length === 1)
