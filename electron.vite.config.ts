@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
@@ -56,7 +57,9 @@ export default defineConfig({
       minify: true,
       assetsInlineLimit: 0,
       chunkSizeWarningLimit: 1000,
-      rolldownOptions: { input: { index: 'renderer/index.html', 'sign-in': 'renderer/sign-in.html' } },
+      rolldownOptions: {
+        input: { index: resolve('renderer/index.html'), 'sign-in': resolve('renderer/sign-in.html') },
+      },
     },
   },
 });

@@ -21,6 +21,15 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
   UnexpectedEndOfComment: 'a comment is never closed',
 };
 
+const STRAYS: [RegExp, string][] = [
+  [/^```/, "a README's code fence (```) is still there"],
+  [/^[\u00a0\u2000-\u200b\u3000]/, 'a special space, as web pages have, stands where a plain one belongs'],
+  [
+    /^(NaN|-?Infinity|undefined|True|False|None)$/,
+    'JSON has no such value, only numbers, true, false, null and text',
+  ],
+];
+
 export function syntaxFailure(file: string, line: number, cause: string): Failure {
   return new Failure({ code: 'invalid_config', message: `${file}, line ${line}: ${cause}.` });
 }
@@ -41,7 +50,11 @@ export function checkSyntax(text: string, file: string): void {
     text,
     {
       ...visitor,
-      onError(code, _offset, _length, line) {
+      onError(code, offset, length, line) {
+        const stray =
+          printParseErrorCode(code) === 'InvalidSymbol' &&
+          STRAYS.find(([pattern]) => pattern.test(text.slice(offset, offset + length)));
+        if (stray) throw syntaxFailure(file, line + 1, stray[1]);
         throw syntaxFailure(file, line + 1, CAUSES[printParseErrorCode(code)] ?? 'this is not valid JSON');
       },
     },

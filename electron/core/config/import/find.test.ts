@@ -19,6 +19,7 @@ describe('pasted text', () => {
       { filesystem: local('npx', ['-y', '@modelcontextprotocol/server-filesystem', '~/My Notes']) },
     ],
     ['<https://mcp.acme.com/mcp>', { acme: { url: 'https://mcp.acme.com/mcp' } }],
+    ['{\n\u00a0\u00a0"a":\u00a0{"command": "x"}}', { a: local('x') }],
     ['mcp.acme.com/mcp', { acme: { url: 'https://mcp.acme.com/mcp' } }],
     ['cd ~/srv && node notes.js', { notes: local('node', ['notes.js'], { cwd: '~/srv' }) }],
     ['export A=1\nnpx foo', { foo: local('npx', ['foo'], { env: { A: '1' } }) }],

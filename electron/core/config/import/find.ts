@@ -58,7 +58,8 @@ function switchedOff(file: string): string[] {
 
 function serversInText(given: string, label: string): Findings {
   const extension = extname(label).toLowerCase();
-  const text = extension.startsWith('.json') || extension === '.toml' ? given : withoutProse(given);
+  const isData = (extension.startsWith('.json') || extension === '.toml') && !/^\s*```/.test(given);
+  const text = isData ? given : withoutProse(given);
   const reading = { foundIn: label };
   if (extension === '.toml' || (!extension.startsWith('.json') && /^[ \t]*\[mcp_servers[.\]]/m.test(text))) {
     return serversIn(readToml(text, label), reading);
@@ -85,7 +86,9 @@ function serversInText(given: string, label: string): Findings {
 }
 
 /** Empties the lines around a README's snippet, and its `...`, so that line numbers hold. */
-function withoutProse(given: string): string {
+function withoutProse(copied: string): string {
+  // Web pages indent with no-break spaces.
+  const given = copied.replaceAll('\u00a0', ' ');
   const blank = (lines: string) => lines.replace(/[^\n]/g, '');
   const fenced = /^[ \t]*```.*\n([^]*?)^[ \t]*```/dm.exec(given);
   const text = fenced
