@@ -1,7 +1,9 @@
-import { type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { type Node, parse, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { Failure } from '#shared/failure.ts';
 
 export const MAX_DEPTH = 100;
+export const TOO_DEEP = `it is nested past the limit of ${MAX_DEPTH} levels`;
+export const LONE_BACKSLASH = 'a backslash must be doubled (\\\\), or written as /';
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 
@@ -14,8 +16,8 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
   ValueExpected: 'a value is missing',
   EndOfFileExpected: 'there is more text after the closing }',
   InvalidSymbol: 'text must be in straight double quotes (")',
-  InvalidEscapeCharacter: 'a backslash must be doubled (\\\\), or written as /',
-  InvalidUnicode: 'a backslash must be doubled (\\\\), or written as /',
+  InvalidEscapeCharacter: LONE_BACKSLASH,
+  InvalidUnicode: LONE_BACKSLASH,
   InvalidCharacter: 'a tab or a control character inside quotes must be escaped',
   UnexpectedEndOfString: 'a closing quote is missing',
   UnexpectedEndOfComment: 'a comment is never closed',
@@ -39,8 +41,7 @@ export function checkSyntax(text: string, file: string): void {
   checkEncoding(text, file);
   let depth = 0;
   const enter = (_offset: number, _length: number, line: number) => {
-    if (++depth > MAX_DEPTH)
-      throw syntaxFailure(file, line + 1, `it is nested past the limit of ${MAX_DEPTH} levels`);
+    if (++depth > MAX_DEPTH) throw syntaxFailure(file, line + 1, TOO_DEEP);
   };
   const leave = () => {
     depth--;
@@ -62,17 +63,22 @@ export function checkSyntax(text: string, file: string): void {
   );
 }
 
+/** The data in JSON with comments, where nothing has to know its place in the text. */
+export function readJson(text: string, file: string): unknown {
+  checkSyntax(text, file);
+  return parse(text, [], OPTIONS);
+}
+
+/** Names the line of the first character that was lost in decoding. */
+export function undecodable(text: string, file: string): Failure {
+  const line = lineFinder(text)(text.indexOf('\uFFFD'));
+  return syntaxFailure(file, line, 'a character is not UTF-8; save the file as UTF-8');
+}
+
 /** The object that a config file holds, or undefined if it holds only comments. */
 export function parseDocument(text: string, file: string): Node | undefined {
   // Saving such a file again would replace those bytes for good.
-  const undecodable = text.indexOf('\uFFFD');
-  if (undecodable >= 0) {
-    throw syntaxFailure(
-      file,
-      lineFinder(text)(undecodable),
-      'a character is not UTF-8; save the file as UTF-8',
-    );
-  }
+  if (text.includes('\uFFFD')) throw undecodable(text, file);
   checkSyntax(text, file);
   const root = parseTree(text, [], OPTIONS);
   if (root && root.type !== 'object') {

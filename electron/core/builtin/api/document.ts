@@ -1,9 +1,8 @@
 import { upgrade } from '@scalar/openapi-upgrader';
-import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseYaml, YAMLParseError } from 'yaml';
 import { Failure, messageOf } from '#shared/failure.ts';
 import { compact, isArray, isObject, type JsonObject, mapValues, resolvePointer } from '#shared/json.ts';
-import { checkSyntax, syntaxFailure } from '../../config/jsonc.ts';
+import { readJson, syntaxFailure } from '../../config/jsonc.ts';
 
 export const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete', 'options'];
 
@@ -19,10 +18,7 @@ export function parseOpenApi(text: string, label: string): JsonObject {
 function parseText(text: string, label: string): unknown {
   if (/^\s*</.test(text))
     throw unusable(label, 'this is a web page. Give the address of the JSON or YAML document itself.');
-  if (/^\s*(\{|\/[/*])/.test(text)) {
-    checkSyntax(text, label);
-    return parseJsonc(text, [], { allowTrailingComma: true });
-  }
+  if (/^\s*(\{|\/[/*])/.test(text)) return readJson(text, label);
   try {
     return parseYaml(text, { merge: true, uniqueKeys: false, logLevel: 'error', maxAliasCount: 10_000 });
   } catch (error) {

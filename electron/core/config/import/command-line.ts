@@ -1,8 +1,7 @@
 // Reads what READMEs give: a URL, a server's own command, or another client's command to add one.
-import { parse } from 'jsonc-parser';
 import { Failure } from '#shared/failure.ts';
 import { compact, isObject } from '#shared/json.ts';
-import { checkSyntax } from '../jsonc.ts';
+import { readJson } from '../jsonc.ts';
 import { splitWords } from '../variables.ts';
 import { adopt, braceVariables, type Findings } from './found.ts';
 
@@ -69,8 +68,7 @@ function fromCommand(all: readonly string[], foundIn: string): Findings {
 function fromJson(name: string | undefined, line: string, foundIn: string): Findings {
   const quoted = line.slice(line.indexOf('{'), line.lastIndexOf('}') + 1);
   const json = quoted.startsWith('{\\"') ? quoted.replace(/\\(["\\])/g, '$1') : quoted;
-  checkSyntax(json, foundIn);
-  const entry: unknown = parse(json);
+  const entry = readJson(json, foundIn);
   return adopt(
     name ?? (isObject(entry) && typeof entry.name === 'string' ? entry.name : undefined),
     entry,

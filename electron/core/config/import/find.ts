@@ -1,10 +1,10 @@
 import { dirname, extname, join } from 'node:path';
-import { createScanner, parse } from 'jsonc-parser';
+import { createScanner } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { Failure, toProblem } from '#shared/failure.ts';
 import { isObject } from '#shared/json.ts';
 import { readText } from '../../system/files.ts';
-import { checkSyntax, lineFinder, MAX_DEPTH, syntaxFailure } from '../jsonc.ts';
+import { LONE_BACKSLASH, MAX_DEPTH, readJson, syntaxFailure, TOO_DEEP, undecodable } from '../jsonc.ts';
 import { type ClientFile, clientFiles, type Computer } from './clients.ts';
 import { serverInLine } from './command-line.ts';
 import { serversIn } from './document.ts';
@@ -111,11 +111,6 @@ function closeFragment(text: string): string {
   return `{${text}\n${'}'.repeat(depth + 1)}`;
 }
 
-function readJson(text: string, label: string): unknown {
-  checkSyntax(text, label);
-  return parse(text, [], { allowTrailingComma: true });
-}
-
 function readToml(text: string, label: string): unknown {
   try {
     return parseToml(text, { maxDepth: MAX_DEPTH });
@@ -123,12 +118,10 @@ function readToml(text: string, label: string): unknown {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the message quotes the file.
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '') ?? '';
-    const tooDeep = `it is nested past the limit of ${MAX_DEPTH} levels`;
-    const backslash = 'a backslash must be doubled (\\\\), or written as /';
     throw syntaxFailure(
       label,
       error.line,
-      cause.includes('nested') ? tooDeep : cause.includes('escape') ? backslash : cause,
+      cause.includes('nested') ? TOO_DEEP : cause.includes('escape') ? LONE_BACKSLASH : cause,
     );
   }
 }
@@ -136,9 +129,5 @@ function readToml(text: string, label: string): unknown {
 /** Bytes that were not UTF-8 matter only if they are inside a server, not in a client's chat history. */
 function checkDecoded(findings: Findings, text: string, label: string): Findings {
   if (!JSON.stringify(findings.found).includes('\uFFFD')) return findings;
-  throw syntaxFailure(
-    label,
-    lineFinder(text)(text.indexOf('\uFFFD')),
-    'a character is not UTF-8; save the file as UTF-8',
-  );
+  throw undecodable(text, label);
 }
