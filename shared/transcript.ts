@@ -71,8 +71,8 @@ export function reduceTranscript(chat: Transcript, event: ChatEvent): Transcript
     case 'call_changed':
       return changeCalls(chat, (call) => (call.id === event.id ? { ...call, state: event.state } : call));
     case 'call_judged': {
-      const call = lastStep(chat)?.parts.find((part) => part.id === event.id);
-      if (event.verdict !== 'chat' || call?.kind !== 'call' || !call.source) return chat;
+      const call = lastCalls(chat).find(({ id }) => id === event.id);
+      if (event.verdict !== 'chat' || !call?.source) return chat;
       return { ...chat, grants: [...chat.grants, grantKey(call.source.id, call.tool)] };
     }
     case 'run_ended':
@@ -120,8 +120,12 @@ function append(chat: Transcript, entry: Entry): Transcript {
   return { ...chat, entries: [...chat.entries, entry] };
 }
 
-function lastStep(chat: Transcript): Step | undefined {
+export function lastStep(chat: Transcript): Step | undefined {
   return chat.entries.findLast((entry) => entry.kind === 'step');
+}
+
+export function lastCalls(chat: Transcript): CallPart[] {
+  return lastStep(chat)?.parts.filter((part) => part.kind === 'call') ?? [];
 }
 
 function changeParts(chat: Transcript, change: (parts: readonly Part[]) => readonly Part[]): Transcript {

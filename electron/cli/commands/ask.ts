@@ -2,7 +2,14 @@ import type { ChatEvent } from '#shared/chat.ts';
 import { explain, Failure } from '#shared/failure.ts';
 import { duration } from '#shared/text.ts';
 import type { Mode } from '#shared/tool.ts';
-import { type CallPart, EMPTY_TRANSCRIPT, reduceTranscript, type Transcript } from '#shared/transcript.ts';
+import {
+  type CallPart,
+  EMPTY_TRANSCRIPT,
+  lastCalls,
+  lastStep,
+  reduceTranscript,
+  type Transcript,
+} from '#shared/transcript.ts';
 import { unlessAborted } from '../../core/system/abort.ts';
 import { askApproval, offerSignIn } from '../prompts.ts';
 import { type Session, withHint } from '../session.ts';
@@ -54,17 +61,11 @@ export async function ask(session: Session, prompt: string, options: AskOptions)
   }
   if (ending.tag === 'failed') throw new Failure(ending.problem);
 
-  const parts = transcript.entries.findLast((entry) => entry.kind === 'step')?.parts ?? [];
+  const parts = lastStep(transcript)?.parts ?? [];
   const text = parts.flatMap((part) => (part.kind === 'text' ? [part.text] : [])).join('');
   if (json) printJson({ chatId, text });
   else if (!live) print(text);
   return 0;
-}
-
-function lastCalls({ entries }: Transcript): CallPart[] {
-  return (
-    entries.findLast((entry) => entry.kind === 'step')?.parts.filter((part) => part.kind === 'call') ?? []
-  );
 }
 
 function narrate(event: ChatEvent, call: CallPart | undefined): void {

@@ -1,7 +1,7 @@
 import type { ChatEvent, Ending } from '#shared/chat.ts';
 import { Failure, messageOf, problemIn, toProblem } from '#shared/failure.ts';
 import type { Verdict } from '#shared/tool.ts';
-import { reduceTranscript, type Transcript } from '#shared/transcript.ts';
+import { lastCalls, reduceTranscript, type Transcript } from '#shared/transcript.ts';
 import { ignore, unlessAborted } from '../system/abort.ts';
 import type { Turn, User } from './loop.ts';
 
@@ -37,11 +37,7 @@ export class Run {
   }
 
   get needsUser(): boolean {
-    const step = this.#transcript.entries.findLast((entry) => entry.kind === 'step');
-    return (
-      step?.parts.some((part) => part.kind === 'call' && ['asking', 'needs_auth'].includes(part.state.tag)) ??
-      false
-    );
+    return lastCalls(this.#transcript).some(({ state }) => ['asking', 'needs_auth'].includes(state.tag));
   }
 
   stop(): void {
