@@ -5,19 +5,11 @@ import type { Source } from '../sources/source.ts';
 
 /** Bounded, and labelled with where each came from. The user's own come first, so those are the last to be cut. */
 export function notesOn(sources: readonly Source[], guard: Guard): string[] {
-  const guideOf = (source: Source) => {
-    try {
-      return guard.guide(source.configured);
-    } catch {
-      // The source's page says why it cannot be read.
-      return '';
-    }
-  };
   const notes = [
     ...sources.map((source) => ({
       source,
       from: "the user's guide.md",
-      text: guideOf(source),
+      text: guard.guide(source.configured).text,
       max: NOTE_LIMITS.guide,
     })),
     ...sources.map((source) => ({

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Failure } from '#shared/failure.ts';
+import { Failure, toProblem } from '#shared/failure.ts';
 import { RULE_LISTS, type RuleList } from '#shared/permissions.ts';
+import type { SourceDetail } from '#shared/source.ts';
 import type { Tool } from '#shared/tool.ts';
 import { appendItem, removeItems, setValue } from '../config/jsonc-edit.ts';
 import { isPinned, type SourceSpec } from '../config/merge.ts';
@@ -154,7 +155,14 @@ export function createGuard(home: string, pins: PinStore, onChange: () => void) 
       onChange();
     },
 
-    guide: (source: Place) => readText(guideFile(source)) ?? '',
+    /** One that cannot be read is empty, and says why. */
+    guide(source: Place): SourceDetail['guide'] {
+      try {
+        return { text: readText(guideFile(source)) ?? '' };
+      } catch (error) {
+        return { text: '', problem: toProblem(error) };
+      }
+    },
     saveGuide(source: Place, text: string): void {
       writeText(guideFile(source), text);
       onChange();

@@ -1,6 +1,5 @@
 // Sources as the front ends see them: plain data, with no secret in it.
 import type { Definition } from '#shared/definition.ts';
-import { toProblem } from '#shared/failure.ts';
 import { mapStrings } from '#shared/json.ts';
 import type { SourceDetail, SourceSummary } from '#shared/source.ts';
 import { draftOf } from '../config/draft.ts';
@@ -65,7 +64,7 @@ export async function detailOf(source: Source, all: readonly Source[], guard: Gu
     tools: toolsOf(source, catalogOf(all, guard)),
     permissions: { file: guard.rulesFile(configured), lists, trustHints, problem },
     changes: changesIn(guard.toolsOf(source)),
-    guide: guideOf(source, guard),
+    guide: guard.guide(configured),
     instructions: listing?.instructions,
     listedAt: listing?.listedAt,
     warnings: listing?.warnings ?? [],
@@ -75,12 +74,4 @@ export async function detailOf(source: Source, all: readonly Source[], guard: Gu
     signInProblem: source.access.problem,
     environment: notes.environment.map((row) => ({ ...row, value: row.value && mask.hideInData(row.value) })),
   };
-}
-
-function guideOf({ configured }: Source, guard: Guard): SourceDetail['guide'] {
-  try {
-    return { text: guard.guide(configured) };
-  } catch (error) {
-    return { text: '', problem: toProblem(error) };
-  }
 }
