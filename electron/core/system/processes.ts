@@ -32,9 +32,7 @@ export async function identify(pid: number): Promise<Identity> {
 
 export async function stillRunning(identities: readonly Identity[]): Promise<ProcessInfo[]> {
   const living = await listProcesses(identities.map(({ pid }) => pid));
-  return living.filter((info) =>
-    identities.some(({ pid, start }) => pid === info.pid && start === info.start),
-  );
+  return living.filter((info) => isAmong(identities, info));
 }
 
 /** The given processes, the members of `group`, a living `child`, and all that descends from any of them. */
@@ -45,9 +43,10 @@ export async function treeOf(
 ): Promise<ProcessInfo[]> {
   const all = await listProcesses();
   const children = Map.groupBy(all, ({ parent }) => parent);
-  const isRoot = (info: ProcessInfo) =>
-    roots.some(({ pid, start }) => pid === info.pid && start === info.start);
-  const tree = new Set(all.filter((info) => info.group === group || info.pid === child || isRoot(info)));
+
+  const tree = new Set(
+    all.filter((info) => info.group === group || info.pid === child || isAmong(roots, info)),
+  );
   for (const member of tree) for (const next of children.get(member.pid) ?? []) tree.add(next);
   return [...tree];
 }
@@ -72,12 +71,19 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
+function isAmong(identities: readonly Identity[], { pid, start }: Identity): boolean {
+  return identities.some((other) => other.pid === pid && other.start === start);
+}
+
+let bootId: string | undefined;
+
 function readProcStat(pid: number): ProcessInfo[] {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     // Linux counts start times from boot, so the boot is part of the identity.
-    const start = `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()}/${rest[16] ?? ''}`;
+    bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+    const start = `${bootId}/${rest[16] ?? ''}`;
     return state === 'Z' ? [] : [{ pid, parent: Number(parent), group: Number(group), start }];
   } catch {
     return [];
