@@ -5,7 +5,7 @@ import type { PermissionsView, Rule, RuleList } from '#shared/permissions.ts';
 import { count } from '#shared/text.ts';
 import { act, report, request } from '../../app/api.ts';
 import { Button } from '../../ui/button.tsx';
-import { Input, Note } from '../../ui/field.tsx';
+import { Checkbox, Input, Note } from '../../ui/field.tsx';
 import { Empty } from '../../ui/page.tsx';
 import { ToolChips } from '../sources/tool-chips.tsx';
 
@@ -42,15 +42,11 @@ export function PermissionsTab({
   if (problem) return <Empty>The rules appear here once their file can be read.</Empty>;
   return (
     <div className="flex flex-col gap-6">
-      <label className="flex items-center gap-2">
-        <input
-          type="checkbox"
-          className="size-4 accent-primary"
-          checked={trustHints}
-          onChange={({ target }) => act('rules.trustHints', { slug, trust: target.checked })}
-        />
-        Take a tool as safe if this server marks it read-only
-      </label>
+      <Checkbox
+        label="Take a tool as safe if this server marks it read-only"
+        checked={trustHints}
+        onChange={(trust) => act('rules.trustHints', { slug, trust })}
+      />
       {LISTS.map((about) => (
         <Rules key={about.list} {...about} slug={slug} rules={lists[about.list]} />
       ))}

@@ -4,7 +4,7 @@ import type { SourceDraft } from '#shared/source-draft.ts';
 import { report, request } from '../../app/api.ts';
 import { Button } from '../../ui/button.tsx';
 import { ChoiceField } from '../../ui/choice.tsx';
-import { Field } from '../../ui/field.tsx';
+import { Checkbox, Field } from '../../ui/field.tsx';
 import { lastSegment } from '../workspace/store.ts';
 import { authOptions, CredentialFields, type TextField } from './credential-fields.tsx';
 import { RowsField } from './rows-field.tsx';
@@ -98,15 +98,11 @@ export function SourceFields({ draft, errorAt, onChange }: Props) {
             />
             {chooser('folder', 'Choose a folder')}
           </div>
-          <label className="flex items-center gap-2">
-            <input
-              type="checkbox"
-              className="size-4 accent-primary"
-              checked={draft.writable}
-              onChange={({ target }) => onChange({ writable: target.checked })}
-            />
-            Let the agent write and edit files
-          </label>
+          <Checkbox
+            label="Let the agent write and edit files"
+            checked={draft.writable}
+            onChange={(writable) => onChange({ writable })}
+          />
         </>
       )}
       {remote && (
