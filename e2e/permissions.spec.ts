@@ -200,3 +200,28 @@ test("GitHub's API is added by its document while the window goes on answering, 
   await expect(ui.row('Hub')).toContainText('unreachable');
   expect(world.filesHolding(['first-key', 'second-key'])).toEqual([]);
 });
+
+test('an API with no document is added with a bearer token, a key in the query or basic auth', async ({
+  world,
+}) => {
+  const api = await startApi(world);
+  const { ui, chat } = await start(world, {});
+  const ask = async (name, fields) => {
+    await ui.fillSource({ name, transport: 'REST API', 'Base URL': api.origin, ...fields });
+    await ui.button('Save').click();
+    await expect(ui.row(name)).toContainText('connected2 tools');
+    await chat(`${name}__get`, { path: `/${name}` }, 'Explore');
+    await expect(ui.log).toContainText(`GET /${name}`);
+    return api.last();
+  };
+
+  const bearer = await ask('bearer', { auth: 'Bearer token', Token: 'a-bearer-token' });
+  expect(bearer.headers.authorization).toBe('Bearer a-bearer-token');
+  const query = await ask('query', { auth: 'Key in the query', Parameter: 'api_key', Key: 'a-query-key' });
+  expect(query.url).toBe('/query?api_key=a-query-key');
+  const basic = await ask('basic', { auth: 'Basic', 'User name': 'shop', Password: 'a-password' });
+  expect(basic.headers.authorization).toBe(`Basic ${btoa('shop:a-password')}`);
+  expect(
+    world.filesHolding(['a-bearer-token', 'a-query-key', 'a-password', btoa('shop:a-password')]),
+  ).toEqual([]);
+});
