@@ -37,6 +37,7 @@ export default defineConfig({
         input: {
           main: 'electron/main.ts',
           cli: 'electron/cli/main.ts',
+          'script-worker': 'electron/core/sandbox/worker.ts',
           'job-worker': 'electron/shell/job-worker.ts',
         },
       },

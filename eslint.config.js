@@ -10,6 +10,7 @@ import tseslint from 'typescript-eslint';
 const LAYERS = [
   ['setup'],
   ['agent'],
+  ['sandbox'],
   ['tools'],
   ['permissions', 'sources'],
   ['builtin'],
@@ -18,7 +19,7 @@ const LAYERS = [
   ['system'],
 ];
 
-const TESTS = ['**/*.test.ts', 'e2e/**'];
+const TESTS = ['**/*.test.ts', 'e2e/**', 'bench/**'];
 
 const core = (folder) => `./electron/core/${folder}`;
 const layerZones = LAYERS.flatMap((row, index) =>

@@ -1,25 +1,10 @@
-// Visits each screen, checks it with axe in both themes, and leaves its pictures in test-results/screens.
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+// Visits and inspects the screens that no other spec does.
 import { expect } from 'playwright/test';
+import { inspect } from './fixtures/inspect.ts';
 import { startModel } from './fixtures/model.ts';
 import { oidcLab } from './fixtures/oidc.ts';
 import { EVERYTHING, FILESYSTEM, localLab, remoteLab } from './fixtures/servers.ts';
 import { launch, logIn, test } from './fixtures/window.ts';
-
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
-
-async function inspect({ app, page }, name, shown = page) {
-  await shown.evaluate(AXE);
-  for (const theme of ['dark', 'light']) {
-    await app.evaluate(({ nativeTheme }, source) => (nativeTheme.themeSource = source), theme);
-    await shown.waitForFunction((scheme) => matchMedia(`(prefers-color-scheme: ${scheme})`).matches, theme);
-    await shown.screenshot({ path: `test-results/screens/${name}-${theme}.png`, animations: 'disabled' });
-    const { violations } = await shown.evaluate(() => window.axe.run());
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-    expect.soft(serious.map(({ id, nodes }) => `${name}, ${theme}: ${id} at ${nodes[0].html}`)).toEqual([]);
-  }
-}
 
 test('the first-run screens are accessible', async ({ world }) => {
   world.write('.cursor/mcp.json', {

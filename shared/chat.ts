@@ -8,10 +8,12 @@ const providerDataSchema = z.record(z.string(), jsonObjectSchema);
 
 const callSchema = z.object({
   id: z.string(),
+  /** The id of the `exec` call whose script made this one. */
+  parent: z.string().optional(),
   /** The call as the model made it, for replay. */
   request: z.object({ id: z.string(), name: z.string(), input: z.unknown() }),
   providerData: providerDataSchema.optional(),
-  /** The call as the user sees it. A name that matches no tool has no source. */
+  /** The call as the user sees it. One of the agent's own tools has no source, nor has a name that matches no tool. */
   source: z.object({ id: z.string(), slug: z.string(), name: z.string() }).optional(),
   tool: z.string(),
   args: z.unknown(),
@@ -56,9 +58,24 @@ export const chatSummarySchema = z.object({
   title: z.string(),
   mode: modeSchema,
   project: z.string().optional(),
+  /** The slugs of the sources that are left out of it. */
+  excluded: z.array(z.string()),
   updatedAt: z.number(),
   /** A run here is waiting for an approval or a sign-in. */
   needsUser: z.boolean().default(false),
+});
+
+/** The size of a chat's next request, in tokens. */
+export const usageSchema = z.object({
+  limit: z.number(),
+  /** Nobody has said how large the model's context is. */
+  isAssumed: z.boolean(),
+  instructions: z.number(),
+  tools: z.number(),
+  messages: z.number(),
+  results: z.number(),
+  toolsShown: z.number(),
+  toolsAvailable: z.number(),
 });
 
 export const MAX_MESSAGE_LENGTH = 1_000_000;
@@ -69,3 +86,4 @@ export type CallState = Readonly<z.infer<typeof callStateSchema>>;
 export type Ending = Readonly<z.infer<typeof endingSchema>>;
 export type ChatEvent = Readonly<z.infer<typeof chatEventSchema>>;
 export type ChatSummary = Readonly<z.infer<typeof chatSummarySchema>>;
+export type Usage = Readonly<z.infer<typeof usageSchema>>;

@@ -22,3 +22,8 @@ export function resultText({ content, structuredContent }: ToolResult): string {
   if (!hasText && structuredContent != null) pieces.push(JSON.stringify(structuredContent));
   return pieces.join('\n');
 }
+
+/** A script's value in words. */
+export function valueText(value: unknown, indent?: number): string {
+  return typeof value === 'string' ? value : JSON.stringify(value, null, indent);
+}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { chatEventSchema, chatSummarySchema } from './chat.ts';
+import { chatEventSchema, chatSummarySchema, usageSchema } from './chat.ts';
 import { activitySchema, ruleListSchema, treatmentSchema } from './permissions.ts';
 import type { Problem } from './problem.ts';
 import { modelDraftSchema, preferencesSchema } from './settings.ts';
@@ -12,6 +12,9 @@ const nothing = z.void();
 const source = z.object({ slug: z.string() });
 const rule = source.extend({ list: ruleListSchema, pattern: z.string() });
 const chat = z.object({ chatId: z.string() });
+const excluded = z.array(z.string());
+/** A chat that may be yet to begin. */
+const setting = z.object({ chatId: z.string().optional(), mode: modeSchema, excluded });
 const call = chat.extend({ callId: z.string() });
 
 /** `from` is the position of the first of these events in the chat. */
@@ -70,13 +73,17 @@ export const requests = {
 
   'chats.list': [nothing, z.array(chatSummarySchema)],
   'chats.open': [chat, chatEvents],
-  'chats.send': [z.object({ chatId: z.string().optional(), text: z.string(), mode: modeSchema }), chat],
+  'chats.send': [setting.partial({ excluded: true }).extend({ text: z.string() }), chat],
+  'chats.usage': [setting, usageSchema.optional()],
+  'chats.result': [call, z.string()],
+  'chats.saveResult': [call, nothing],
   'chats.retry': [chat, nothing],
   'chats.stop': [chat, nothing],
   'chats.skipWaiting': [chat, nothing],
   'chats.judge': [call.extend({ verdict: verdictSchema }), nothing],
   'chats.skipSignIn': [call, nothing],
   'chats.setMode': [chat.extend({ mode: modeSchema }), nothing],
+  'chats.setExcluded': [chat.extend({ excluded }), nothing],
   'chats.rename': [chat.extend({ title: z.string() }), nothing],
   'chats.delete': [chat, nothing],
 } as const;

@@ -1,2 +1,19 @@
 /** How many characters of a source's notes the model is sent, and of all sources' together. */
 export const NOTE_LIMITS = { guide: 6000, instructions: 2000, all: 16_000 };
+
+const MB = 1024 * 1024;
+
+/** What one script may use. */
+export const SCRIPT_LIMITS = {
+  codeLength: 1_000_000,
+  memoryBytes: 128 * MB,
+  computeMs: 10_000,
+  calls: 1000,
+  /** Its value and its logs together. */
+  outputBytes: 16 * MB,
+  /** The arguments of all of its calls together. */
+  argumentBytes: 64 * MB,
+};
+
+/** How many characters of a result stand in the chat's own events. A longer one is stored beside them. */
+export const KEPT_LENGTH = { head: 40_000, tail: 10_000 };

@@ -7,7 +7,7 @@ export const treatmentSchema = z.enum(['safe', 'always', 'ask', 'sensitive', 'bl
 export const RULE_LISTS = ['allowedMcpPatterns', 'alwaysAllow', 'blockedTools'] as const;
 export const ruleListSchema = z.enum(RULE_LISTS);
 
-export const askReasonSchema = z.enum(['may_change_data', 'sensitive', 'changed']);
+export const askReasonSchema = z.enum(['may_change_data', 'sensitive', 'changed', 'new_server']);
 
 const ruleSchema = z.object({ pattern: z.string(), comment: z.string().optional() });
 

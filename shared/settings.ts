@@ -25,6 +25,7 @@ export const modelDraftSchema = z.object({
   baseUrl: z.string(),
   key: z.string(),
   id: z.string(),
+  contextTokens: z.string().optional(),
 });
 
 export type ModelDraft = Readonly<z.infer<typeof modelDraftSchema>>;

@@ -23,6 +23,8 @@ export const sourceSummarySchema = z.object({
   /** Tools that are new or have changed since the user accepted them. */
   changeCount: z.number(),
   signingIn: z.boolean(),
+  /** A script added it, so it is in no file. */
+  registered: z.boolean(),
   /** Grows whenever anything on the source's page changes. */
   revision: z.number(),
 });

@@ -14,6 +14,7 @@ export const ASK_REASON_WORDS: Readonly<Record<AskReason, string>> = {
   may_change_data: 'may change data',
   sensitive: 'sensitive',
   changed: 'its definition has changed',
+  new_server: 'starts a program, or connects to a server',
 };
 
 const OUTCOME_WORDS: Partial<Record<string, string>> = {
@@ -23,6 +24,7 @@ const OUTCOME_WORDS: Partial<Record<string, string>> = {
   blocked: 'blocked',
   refused_by_mode: 'refused',
   needs_approval: 'refused',
+  not_in_chat: 'refused',
   permissions_unreadable: 'refused',
   needs_auth: 'needs auth',
   interrupted: 'interrupted',

@@ -32,7 +32,7 @@ const contentSchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-const toolResultSchema = z.looseObject({
+export const toolResultSchema = z.looseObject({
   content: z.array(contentSchema),
   structuredContent: z.unknown().optional(),
   isError: z.boolean().optional(),
@@ -45,6 +45,8 @@ export const outcomeSchema = z.discriminatedUnion('kind', [
     result: toolResultSchema,
     ms: z.number(),
     warning: z.string().optional(),
+    /** Present if `result` is abridged: the length of its whole text. */
+    fullLength: z.number().optional(),
   }),
   z.object({ kind: z.literal('failed'), problem: problemSchema }),
 ]);

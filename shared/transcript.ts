@@ -106,14 +106,15 @@ function endRun(chat: Transcript, ending: Ending): Transcript {
 
 function interrupt(call: CallPart): CallPart {
   if (call.state.tag === 'ended') return call;
-  const message =
-    call.state.tag === 'running'
-      ? 'The call was interrupted, and may or may not have taken effect.'
-      : 'The call was interrupted before it ran.';
-  return {
-    ...call,
-    state: { tag: 'ended', outcome: { kind: 'failed', problem: { code: 'interrupted', message } } },
-  };
+  const problem = interruption(call.state.tag === 'running');
+  return { ...call, state: { tag: 'ended', outcome: { kind: 'failed', problem } } };
+}
+
+export function interruption(sent: boolean): Problem {
+  const message = sent
+    ? 'The call was interrupted, and may or may not have taken effect.'
+    : 'The call was interrupted before it ran.';
+  return { code: 'interrupted', message };
 }
 
 function append(chat: Transcript, entry: Entry): Transcript {
@@ -126,6 +127,20 @@ export function lastStep(chat: Transcript): Step | undefined {
 
 export function lastCalls(chat: Transcript): CallPart[] {
   return lastStep(chat)?.parts.filter((part) => part.kind === 'call') ?? [];
+}
+
+/** The first answered call whose id matches, with its result as far as the events hold it. */
+export function findResult({ entries }: Transcript, matches: (callId: string) => boolean) {
+  for (const part of entries.flatMap((entry) => (entry.kind === 'step' ? entry.parts : []))) {
+    if (
+      part.kind === 'call' &&
+      part.state.tag === 'ended' &&
+      part.state.outcome.kind === 'answered' &&
+      matches(part.id)
+    )
+      return { id: part.id, result: part.state.outcome.result };
+  }
+  return undefined;
 }
 
 function changeParts(chat: Transcript, change: (parts: readonly Part[]) => readonly Part[]): Transcript {

@@ -31,7 +31,12 @@ export const workspaceSchema = z.object({
   warnings: z.array(z.string()),
   keychainProblem: problemSchema.optional(),
   model: z
-    .object({ provider: z.enum(PROVIDER_IDS), id: z.string(), baseUrl: z.string().optional() })
+    .object({
+      provider: z.enum(PROVIDER_IDS),
+      id: z.string(),
+      baseUrl: z.string().optional(),
+      contextTokens: z.number().optional(),
+    })
     .optional(),
 });
 

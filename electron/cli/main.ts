@@ -1,12 +1,14 @@
-import { Command, CommanderError, Option } from 'commander';
-import { modeSchema } from '#shared/tool.ts';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { type Mode, modeSchema } from '#shared/tool.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { accept } from './commands/accept.ts';
 import { ask, type AskOptions } from './commands/ask.ts';
 import { call } from './commands/call.ts';
 import { login, logout, setSecret } from './commands/credentials.ts';
+import { exec } from './commands/exec.ts';
 import { importSources } from './commands/import.ts';
 import { mcp } from './commands/mcp.ts';
+import { search } from './commands/search.ts';
 import { type CommonOptions, errorJson, type Session, withSession } from './session.ts';
 import { printJson } from './terminal.ts';
 
@@ -18,6 +20,14 @@ const program = new Command('tributary')
   .option('--json', 'print the result as JSON')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
+
+const modeOption = () =>
+  new Option('--mode <mode>', 'what may run').choices(modeSchema.options).default('ask');
+
+function positive(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
+  return Number(text);
+}
 
 async function run(command: (session: Session) => Promise<number>, options?: CommonOptions): Promise<void> {
   process.exitCode = await withSession({ ...program.opts<CommonOptions>(), ...options }, command);
@@ -36,9 +46,21 @@ program
 program
   .command('ask <prompt>')
   .description('put one question to the agent')
-  .addOption(new Option('--mode <mode>', 'what may run').choices(modeSchema.options).default('ask'))
+  .addOption(modeOption())
   .option('--continue', 'go on with the latest chat')
   .action((prompt: string, options: AskOptions) => run((session) => ask(session, prompt, options)));
+
+program
+  .command('exec <code>')
+  .description('run a script that calls tools; - reads it from stdin')
+  .addOption(modeOption())
+  .action((code: string, { mode }: { mode: Mode }) => run((session) => exec(session, code, mode)));
+
+program
+  .command('search <query>')
+  .description('rank the tools')
+  .option('--limit <n>', 'how many to show', positive, 10)
+  .action((query: string, { limit }: { limit: number }) => run((session) => search(session, query, limit)));
 
 program
   .command('login <slug>')

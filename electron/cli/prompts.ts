@@ -1,10 +1,10 @@
-import type { CallState } from '#shared/chat.ts';
+import type { Call } from '#shared/chat.ts';
 import { explain, toProblem } from '#shared/failure.ts';
+import type { AskReason } from '#shared/permissions.ts';
 import type { Problem } from '#shared/problem.ts';
 import { ASK_REASON_WORDS } from '#shared/status.ts';
 import { showInvisible } from '#shared/text.ts';
 import type { Verdict } from '#shared/tool.ts';
-import type { CallPart } from '#shared/transcript.ts';
 import type { Host } from '../core/host.ts';
 import { unlessAborted } from '../core/system/abort.ts';
 import { askKey, note } from './terminal.ts';
@@ -12,16 +12,17 @@ import { askKey, note } from './terminal.ts';
 const VERDICTS: Partial<Record<string, Verdict>> = { y: 'once', c: 'chat', a: 'always' };
 
 export async function askApproval(
-  { source, tool, args }: CallPart,
-  { reason, diff = [] }: Extract<CallState, { tag: 'asking' }>,
+  { source, tool, args }: Pick<Call, 'source' | 'tool' | 'args'>,
+  { reason, diff = [] }: { reason: AskReason; diff?: string[] },
   signal: AbortSignal,
+  within: 'chat' | 'script',
 ): Promise<Verdict> {
-  const question = `Allow ${source?.name ?? ''} to run ${tool}? (${ASK_REASON_WORDS[reason]})`;
+  const question = `Allow ${source ? `${source.name} to run ${tool}` : 'the script to add this server'}? (${ASK_REASON_WORDS[reason]})`;
   note(showInvisible(['', question, JSON.stringify(args, null, 2), ...diff].join('\n')));
   // A tool that is sensitive or has changed would ask again whatever was remembered.
   if (reason !== 'may_change_data')
     return (await askKey('[y] once  [N] deny: ', signal)) === 'y' ? 'once' : 'deny';
-  return VERDICTS[await askKey('[y] once  [c] in this chat  [a] always  [N] deny: ', signal)] ?? 'deny';
+  return VERDICTS[await askKey(`[y] once  [c] in this ${within}  [a] always  [N] deny: `, signal)] ?? 'deny';
 }
 
 /** Offers to sign in, and says whether the user did. */

@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { join } from 'node:path';
 import { explain, Failure, toProblem } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { ShowSignIn } from '../core/auth/sign-in.ts';
@@ -55,6 +56,7 @@ export async function withSession(
       lifetime: 'command',
       attended: interactive,
       showSignIn: signInPort(options),
+      scriptWorker: join(import.meta.dirname, 'script-worker.js'),
     });
     if (options.trust) host.config.trust();
     return await command({ host, json, signal: interrupted.signal });
@@ -66,7 +68,21 @@ export async function withSession(
   }
 }
 
-function report(problem: Problem, json: boolean): number {
+export function noteConfigWarnings({ config }: Host): void {
+  const { brokenFiles, warnings } = config.current;
+  for (const warning of [...brokenFiles.map(({ problem }) => explain(problem)), ...warnings])
+    note(`Warning: ${warning}`);
+}
+
+export function noteSourceProblems({ sources }: Host): void {
+  for (const { configured, problem, status } of sources.all) {
+    if (problem && status !== 'disabled')
+      note(`Warning: ${configured.slug}: ${explain(withHint(problem, configured.slug))}`);
+  }
+}
+
+/** Gives the exit code. */
+export function report(problem: Problem, json: boolean): number {
   if (json) printJson({ error: errorJson(problem) });
   note(`tributary: ${explain(problem)}`);
   return WRONG_CALLS.includes(problem.code) ? 2 : 1;

@@ -11,6 +11,8 @@ import type { ShowSignIn } from './auth/sign-in.ts';
 import { Config } from './config/config.ts';
 import { type Jobs, jobs as jobsInline } from './jobs.ts';
 import { createGuard } from './permissions/guard.ts';
+import type { Author } from './sandbox/author.ts';
+import { createRegistry } from './sandbox/registry.ts';
 import { createEditor } from './setup/editor.ts';
 import { createImporter } from './setup/importer.ts';
 import { createRulesEditor } from './setup/rules-editor.ts';
@@ -28,6 +30,7 @@ import { type Environment, withLoginShell } from './system/environment.ts';
 import { fileFailure } from './system/files.ts';
 import { Network, type SystemProxy } from './system/network.ts';
 import { identify } from './system/processes.ts';
+import { createFinder } from './tools/finder.ts';
 import type { Caller } from './tools/gate.ts';
 
 /** What a front end gives the core. */
@@ -42,6 +45,8 @@ export interface Ports {
   /** Whether a user is there to answer approvals and sign-ins. */
   readonly attended: boolean;
   readonly showSignIn: ShowSignIn;
+  /** The file that a script's thread starts from: `sandbox/worker.ts`, or what it was built into. */
+  readonly scriptWorker: string;
   /** Runs slow work elsewhere. Without it, that work runs on this thread. */
   readonly jobs?: Jobs;
   readonly systemProxy?: SystemProxy;
@@ -110,13 +115,16 @@ export function createHost(ports: Ports) {
   });
   const activity = createActivityStore(db, ports.lifetime, () => events.emit('activity'));
   const gate = { pool, guard, activity };
+  const finder = createFinder(pool, guard);
+  const registry = createRegistry(context, gate);
+  const sandbox = { gate, finder, config, registry, workerFile: ports.scriptWorker };
   const editor = createEditor(context, pool, guard);
   const models = createModels({ config, keychain, environment, fetch: network.fetch });
   const store = createChatStore(db);
   const chats = new Chats({
     store,
     config,
-    gate,
+    sandbox,
     models,
     self,
     attended: ports.attended,
@@ -131,6 +139,8 @@ export function createHost(ports: Ports) {
     config,
     sources: pool,
     guard,
+    finder,
+    registry,
     activity,
     editor,
     rules: createRulesEditor(config, pool, guard),
@@ -168,11 +178,16 @@ export function createHost(ports: Ports) {
       return (await admit(gate, { source, tool, args }, { ...caller, mode: () => 'typed' }))();
     },
 
+    async exec(code: string, author: Author) {
+      const { runScript } = await import('./sandbox/script.ts');
+      return runScript(sandbox, code, author);
+    },
+
     /** Ends every run, connection and child. */
     close: once(async () => {
       config.close();
       await chats.stop();
-      await Promise.all([editor.cancelTest(), pool.close(), context.orphansEnded]);
+      await Promise.all([editor.cancelTest(), registry.clear(), pool.close(), context.orphansEnded]);
       await network.close();
       db.close();
     }),

@@ -2,17 +2,20 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { app, type BrowserWindow, dialog, powerMonitor } from 'electron';
 import { explain, toProblem } from '#shared/failure.ts';
+import type { ChatEvents } from '../core/agent/chats.ts';
 import { createHost, type Host } from '../core/host.ts';
 import { createHandlers, openProject } from './handlers.ts';
 import { serve } from './ipc.ts';
 import { openMainWindow } from './main-window.ts';
 import { installMenu } from './menu.ts';
+import { builtFile } from './pages.ts';
 import { jobsInWorkers, systemProxy } from './ports.ts';
 import { openPreferences } from './preferences.ts';
 import { signInPort } from './sign-in-window.ts';
 
 /** A flood of changes, such as a server's output, reaches the window no faster than this. */
 const PUBLISH_MS = 50;
+const GATHER_MS = 16;
 
 /** The folder that `--project` names, if any. */
 export function projectArgument(): string | undefined {
@@ -38,6 +41,7 @@ export function startApp(): void {
     lifetime: 'window',
     attended: true,
     showSignIn: signInPort(preferences, () => window),
+    scriptWorker: builtFile('main/script-worker.js'),
     jobs: jobsInWorkers,
     systemProxy,
   });
@@ -54,9 +58,10 @@ export function startApp(): void {
   host.events.on('chats', () => {
     publish('chats', host.chats.list());
   });
-  host.events.on('chatEvents', (batch) => {
-    publish('chatEvents', batch);
-  });
+  host.events.on(
+    'chatEvents',
+    gathered(window, (batch) => publish('chatEvents', batch)),
+  );
   preferences.onChange((changed) => {
     publish('preferences', changed);
   });
@@ -85,13 +90,25 @@ export function startApp(): void {
   closeOnQuit(host, window);
 }
 
-function throttled(window: BrowserWindow, work: () => void): () => void {
+function throttled(window: BrowserWindow, work: () => void, ms = PUBLISH_MS): () => void {
   let pending: NodeJS.Timeout | undefined;
   return () => {
     pending ??= setTimeout(() => {
       pending = undefined;
       if (!window.isDestroyed()) work();
-    }, PUBLISH_MS);
+    }, ms);
+  };
+}
+
+/** A script can make thousands of events a second. Those that follow each other in a chat leave as one batch. */
+function gathered(window: BrowserWindow, send: (batch: ChatEvents) => void): (batch: ChatEvents) => void {
+  const batches: ChatEvents[] = [];
+  const flush = throttled(window, () => batches.splice(0).forEach(send), GATHER_MS);
+  return (batch) => {
+    const last = batches.findLast(({ chatId }) => chatId === batch.chatId);
+    if (last && last.from + last.events.length === batch.from) last.events.push(...batch.events);
+    else batches.push({ ...batch, events: [...batch.events] });
+    flush();
   };
 }
 

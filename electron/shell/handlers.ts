@@ -1,5 +1,6 @@
 import { type BrowserWindow, dialog, shell } from 'electron';
 import type { Host } from '../core/host.ts';
+import { writeText } from '../core/system/files.ts';
 import type { Handlers } from './ipc.ts';
 import type { PreferenceStore } from './preferences.ts';
 
@@ -48,7 +49,10 @@ export function createHandlers(host: Host, preferences: PreferenceStore, window:
     'sources.cancelTest': () => editor.cancelTest(),
     'sources.save': async (submission) => ({ slug: await editor.save(submission) }),
     'sources.setEnabled': ({ slug, enabled }) => editor.setEnabled(slug, enabled),
-    'sources.remove': ({ slug }) => editor.remove(slug),
+    'sources.remove': ({ slug }) =>
+      sources.find(slug).configured.scope.kind === 'script'
+        ? host.registry.remove(slug)
+        : editor.remove(slug),
     'sources.setSecret': ({ slug, name, value }) => editor.setSecret(slug, name, value),
     'sources.setToken': ({ slug, token }) => editor.setToken(slug, token),
     'sources.signIn': ({ slug }) => sources.signIn(sources.find(slug)),
@@ -78,6 +82,15 @@ export function createHandlers(host: Host, preferences: PreferenceStore, window:
     'chats.list': () => chats.list(),
     'chats.open': ({ chatId }) => chats.open(chatId),
     'chats.send': (message) => chats.send(message),
+    'chats.usage': (setting) => chats.usage(setting),
+    'chats.result': ({ chatId, callId }) => chats.resultText(chatId, callId),
+    'chats.saveResult': async ({ chatId, callId }) => {
+      const text = chats.resultText(chatId, callId);
+      const defaultPath = /^\s*[[{]/.test(text) ? 'result.json' : 'result.txt';
+      const { filePath } = await dialog.showSaveDialog(window, { defaultPath });
+      if (filePath) writeText(filePath, text);
+    },
+    'chats.setExcluded': ({ chatId, excluded }) => chats.setExcluded(chatId, excluded),
     'chats.retry': ({ chatId }) => chats.retry(chatId),
     'chats.stop': ({ chatId }) => chats.stop((id) => id === chatId),
     'chats.skipWaiting': ({ chatId }) => chats.run(chatId)?.skipWaiting(),

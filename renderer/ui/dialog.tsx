@@ -3,10 +3,12 @@ import { Dialog as Radix } from 'radix-ui';
 import { type ComponentProps, type ReactNode, useState } from 'react';
 import { Button } from './button.tsx';
 
+const WIDTHS = { narrow: 'max-w-md', normal: 'max-w-xl', wide: 'max-w-4xl' };
+
 interface Props extends Pick<ComponentProps<'form'>, 'onDrop' | 'onDragOver'> {
   readonly title: string;
   readonly description?: ReactNode;
-  readonly narrow?: boolean;
+  readonly size?: keyof typeof WIDTHS;
   readonly actions: ReactNode;
   readonly onSubmit: () => void;
   readonly onClose: () => void;
@@ -17,7 +19,7 @@ interface Props extends Pick<ComponentProps<'form'>, 'onDrop' | 'onDragOver'> {
 export function Dialog({
   title,
   description,
-  narrow = false,
+  size = 'normal',
   actions,
   onSubmit,
   onClose,
@@ -41,7 +43,7 @@ export function Dialog({
           >
             <form
               noValidate
-              className={`relative flex max-h-full w-full flex-col rounded-xl border bg-background shadow-2xl outline-none ${narrow ? 'max-w-md' : 'max-w-xl'}`}
+              className={`relative flex max-h-full w-full flex-col rounded-xl border bg-background shadow-2xl outline-none ${WIDTHS[size]}`}
               onSubmit={(event) => {
                 event.preventDefault();
                 event.stopPropagation();
@@ -97,5 +99,5 @@ export function Confirm({ verb, onConfirm, ...dialog }: ConfirmProps) {
     dialog.onClose();
     onConfirm();
   };
-  return <Dialog {...dialog} narrow actions={actions} onSubmit={confirm} />;
+  return <Dialog {...dialog} size="narrow" actions={actions} onSubmit={confirm} />;
 }

@@ -33,6 +33,7 @@ const host = createHost({
   env: { ...process.env, HOME: home, TRIBUTARY_HOME: home },
   lifetime: 'command',
   attended: true,
+  scriptWorker: join(import.meta.dirname, '../../electron/core/sandbox/worker.ts'),
   // The suite's providers approve without a page, and redirect straight to the callback.
   showSignIn: ({ url }) => fetch(url).then(() => new Promise(() => undefined)),
   elicit: ({ message, ...question }) => {

@@ -12,7 +12,7 @@ import {
 } from '#shared/transcript.ts';
 import { unlessAborted } from '../../core/system/abort.ts';
 import { askApproval, offerSignIn } from '../prompts.ts';
-import { type Session, withHint } from '../session.ts';
+import { noteConfigWarnings, noteSourceProblems, type Session } from '../session.ts';
 import { note, print, printJson, write } from '../terminal.ts';
 
 export interface AskOptions {
@@ -22,9 +22,8 @@ export interface AskOptions {
 
 export async function ask(session: Session, prompt: string, options: AskOptions): Promise<number> {
   const { host, json, signal } = session;
-  const { project, brokenFiles, warnings } = host.config.current;
-  for (const warning of [...brokenFiles.map(({ problem }) => explain(problem)), ...warnings])
-    note(`Warning: ${warning}`);
+  const { project } = host.config.current;
+  noteConfigWarnings(host);
   const last = options.continue
     ? host.chats.list().find((chat) => chat.project === project?.root)
     : undefined;
@@ -55,10 +54,7 @@ export async function ask(session: Session, prompt: string, options: AskOptions)
 
   const { chatId, run } = await host.chats.send({ chatId: last?.id, text: prompt, mode: options.mode });
   const ending = await unlessAborted(run.done, signal);
-  for (const { configured, problem, status } of host.sources.all) {
-    if (problem && status !== 'disabled')
-      note(`Warning: ${configured.slug}: ${explain(withHint(problem, configured.slug))}`);
-  }
+  noteSourceProblems(host);
   if (ending.tag === 'failed') throw new Failure(ending.problem);
 
   const parts = lastStep(transcript)?.parts ?? [];
@@ -72,9 +68,11 @@ function narrate(event: ChatEvent, call: CallPart | undefined): void {
   if (event.type === 'notice') note(event.text);
   if (call?.state.tag !== 'ended') return;
   const { outcome } = call.state;
+  const indent = call.parent === undefined ? '' : '  ';
   const label = [call.source?.name, call.tool].filter(Boolean).join(' · ');
-  if (outcome.kind === 'failed') note(`✗ ${label}: ${explain(outcome.problem)} [${outcome.problem.code}]`);
-  else note(`${outcome.result.isError ? '✗' : '✓'} ${label} (${duration(outcome.ms)})`);
+  if (outcome.kind === 'failed')
+    note(`${indent}✗ ${label}: ${explain(outcome.problem)} [${outcome.problem.code}]`);
+  else note(`${indent}${outcome.result.isError ? '✗' : '✓'} ${label} (${duration(outcome.ms)})`);
 }
 
 async function answer(
@@ -87,7 +85,7 @@ async function answer(
   const { state } = lastCalls(now()).find(({ id }) => id === call.id) ?? call;
   if (state !== call.state) return;
   if (state.tag === 'asking') {
-    const verdict = await askApproval(call, state, signal);
+    const verdict = await askApproval(call, state, signal, 'chat');
     host.chats.run(chatId)?.judge(call.id, verdict);
   }
   if (

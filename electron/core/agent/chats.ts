@@ -1,12 +1,19 @@
-import { type ChatEvent, type ChatSummary, type Ending, MAX_MESSAGE_LENGTH } from '#shared/chat.ts';
+import {
+  type ChatEvent,
+  type ChatSummary,
+  type Ending,
+  MAX_MESSAGE_LENGTH,
+  type Usage,
+} from '#shared/chat.ts';
+import { resultText } from '#shared/content.ts';
 import { Failure } from '#shared/failure.ts';
 import { clip, oneLine } from '#shared/text.ts';
 import type { Mode } from '#shared/tool.ts';
-import { EMPTY_TRANSCRIPT, reduceTranscript } from '#shared/transcript.ts';
+import { EMPTY_TRANSCRIPT, findResult, reduceTranscript, type Transcript } from '#shared/transcript.ts';
 import type { Config } from '../config/config.ts';
+import type { Sandbox } from '../sandbox/author.ts';
 import type { ChatStore } from '../storage/chat-store.ts';
 import { type Identity, stillRunning } from '../system/processes.ts';
-import type { Gate } from '../tools/gate.ts';
 import type { Model } from './model.ts';
 import type { Models } from './models.ts';
 import { Run } from './run.ts';
@@ -28,10 +35,17 @@ export interface ChatEvents {
   readonly events: ChatEvent[];
 }
 
+interface Message {
+  readonly chatId?: string;
+  readonly text: string;
+  readonly mode: Mode;
+  readonly excluded?: readonly string[];
+}
+
 interface Dependencies {
   readonly store: ChatStore;
   readonly config: Config;
-  readonly gate: Gate;
+  readonly sandbox: Sandbox;
   readonly models: Models;
   readonly self: () => Promise<Identity>;
   /** Whether there is a user to answer approvals and sign-ins. */
@@ -67,7 +81,7 @@ export class Chats {
   }
 
   /** Resolves once the message is stored. Without `chatId` it starts a chat. */
-  async send({ chatId, text, mode }: { chatId?: string; text: string; mode: Mode }) {
+  async send({ chatId, text, mode, excluded }: Message) {
     const { store, config, models } = this.#with;
     if (text.trim() === '' || text.length > MAX_MESSAGE_LENGTH) {
       const limit = MAX_MESSAGE_LENGTH.toLocaleString('en');
@@ -84,6 +98,7 @@ export class Chats {
         mode,
         config.current.project?.root,
       );
+    if (excluded) store.setExcluded(id, excluded);
     return { chatId: id, run: await this.#start(id, model, [{ type: 'user_message', text }], mode) };
   }
 
@@ -95,6 +110,30 @@ export class Chats {
   setMode(chatId: string, mode: Mode): void {
     this.#with.store.setMode(chatId, mode);
     this.#with.onListChange();
+  }
+
+  setExcluded(chatId: string, slugs: readonly string[]): void {
+    this.#with.store.setExcluded(chatId, slugs);
+    this.#with.onListChange();
+  }
+
+  /** What the next request would hold, in this chat or in a new one. Nothing if no model is set up. */
+  async usage({ chatId, mode, excluded = [] }: Omit<Message, 'text'>): Promise<Usage | undefined> {
+    const { usageOf } = await import('./usage.ts');
+    const { model: settings, project } = this.#with.config.current;
+    const { entries } = chatId === undefined ? EMPTY_TRANSCRIPT : this.#transcript(chatId);
+    return (
+      settings &&
+      usageOf(this.#with.sandbox.gate, { settings, project: project?.root, mode, excluded, entries })
+    );
+  }
+
+  /** A call's result in words, with nothing left out. */
+  resultText(chatId: string, callId: string): string {
+    const results = this.#with.store.resultsOf(chatId);
+    const result = results.get(callId) ?? findResult(this.#transcript(chatId), (id) => id === callId)?.result;
+    if (!result) throw new Failure({ code: 'unknown_result', message: 'That result is no longer there.' });
+    return resultText(result);
   }
 
   rename(chatId: string, title: string): void {
@@ -117,8 +156,13 @@ export class Chats {
     await Promise.all(runs.map(({ done }) => done));
   }
 
+  #transcript(chatId: string): Transcript {
+    const running = this.#runs.get(chatId)?.transcript;
+    return running ?? this.#with.store.events(chatId).reduce(reduceTranscript, EMPTY_TRANSCRIPT);
+  }
+
   async #start(chatId: string, model: Model, opening: ChatEvent[], mode?: Mode): Promise<Run> {
-    const { store, config, gate, attended, onEvents, onListChange } = this.#with;
+    const { store, config, sandbox, attended, onEvents, onListChange } = this.#with;
     const [self, { runTurn }] = await Promise.all([
       this.#with.self(),
       import('./loop.ts'),
@@ -155,17 +199,22 @@ export class Chats {
           waited = waits;
         },
       };
-      const transcript = store.events(chatId).reduce(reduceTranscript, EMPTY_TRANSCRIPT);
-      const run = new Run(transcript, [...opening, { type: 'run_started' }], sink, ({ user, ...turn }) =>
-        runTurn({
-          ...turn,
-          model,
-          gate,
-          chatId,
-          project,
-          user: attended ? user : undefined,
-          mode: () => store.get(chatId).mode,
-        }),
+      const run = new Run(
+        this.#transcript(chatId),
+        [...opening, { type: 'run_started' }],
+        sink,
+        ({ user, ...turn }) =>
+          runTurn({
+            ...turn,
+            model,
+            sandbox,
+            chatId,
+            project,
+            user: attended ? user : undefined,
+            mode: () => store.get(chatId).mode,
+            excluded: () => store.get(chatId).excluded,
+            results: store.resultsOf(chatId),
+          }),
       );
       this.#runs.set(chatId, run);
       run.done.then(release).catch(() => undefined);

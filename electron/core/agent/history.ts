@@ -4,35 +4,35 @@ import { isObject } from '#shared/json.ts';
 import { shortHash } from '#shared/text.ts';
 import type { CallPart, Entry, Part, Step } from '#shared/transcript.ts';
 import { cleanName } from '../tools/names.ts';
+import { budgetOf } from './budget.ts';
 import type { Model } from './model.ts';
 import { type Image, type ModelResult, modelResult, type ResultLimits } from './model-result.ts';
 
-const RESULT_TOKENS = 8000;
-const CHARACTERS_PER_TOKEN = 3;
-
+export type Reader = Pick<Model, 'name' | 'settings'>;
 type AssistantPart = Exclude<AssistantModelMessage['content'], string>[number];
 
 export function toMessages(
   entries: readonly Entry[],
-  model: Model,
+  model: Reader,
   { images }: { images: boolean },
 ): ModelMessage[] {
-  const tokens = Math.min(RESULT_TOKENS, (model.settings.contextTokens ?? Infinity) / 4);
-  const limits = { characters: Math.floor(tokens * CHARACTERS_PER_TOKEN), images };
+  const limits = { tokens: budgetOf(model.settings).result, images };
   return entries.flatMap((entry): ModelMessage[] => {
     if (entry.kind === 'user') return [{ role: 'user', content: entry.text.toWellFormed() }];
     return entry.kind === 'step' && !entry.abandoned ? stepMessages(entry, model, limits) : [];
   });
 }
 
-function stepMessages(step: Step, model: Model, limits: ResultLimits): ModelMessage[] {
+function stepMessages(step: Step, model: Reader, limits: ResultLimits): ModelMessage[] {
   const own = step.model === model.name;
-  const content = step.parts.flatMap((part) => assistantPart(part, own));
+  // What a script called is its own business: the model sees only what it returned.
+  const parts = step.parts.filter((part) => part.kind !== 'call' || part.parent === undefined);
+  const content = parts.flatMap((part) => assistantPart(part, own));
   if (content.every(({ type }) => type === 'reasoning')) return [];
 
-  const results = step.parts.flatMap((part) =>
+  const results = parts.flatMap((part) =>
     part.kind === 'call' && part.state.tag === 'ended'
-      ? [{ call: part, ...modelResult(part.state.outcome, limits) }]
+      ? [{ call: part, ...modelResult(part.id, part.state.outcome, limits) }]
       : [],
   );
   if (results.length === 0) return [{ role: 'assistant', content }];

@@ -154,11 +154,9 @@ describe('the tools on offer', () => {
     );
     const chat = await host.say('Go');
     await chat.done;
-    expect(model.requests[1].tools.map(({ name }) => name)).toEqual([
-      'mcp__tributary-docs__search_docs',
-      'mcp__tributary-docs__read_doc',
-      'mcp__lab__fresh',
-    ]);
+    expect(
+      model.requests[1].tools.map(({ name }) => name).filter((name) => name.startsWith('mcp__')),
+    ).toEqual(['mcp__lab__fresh', 'mcp__tributary-docs__search_docs', 'mcp__tributary-docs__read_doc']);
     expect(chat.states()).toEqual(['answered', 'answered', 'unknown_tool']);
   });
 

@@ -56,7 +56,7 @@ export function statusProblem(
   if (/context.{0,20}(length|window|size)|prompt is too long|too many tokens/i.test(words)) {
     return problem(
       'context_overflow',
-      'This chat and its tools no longer fit the model. Start a new chat, or disable some sources.',
+      'This chat and its tools no longer fit the model. Start a new chat, or leave some sources out.',
     );
   }
   if (status !== undefined && status >= 500)

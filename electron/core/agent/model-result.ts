@@ -3,6 +3,7 @@ import { imageSize } from 'image-size';
 import { resultText } from '#shared/content.ts';
 import { explain } from '#shared/failure.ts';
 import type { Content, Outcome } from '#shared/tool.ts';
+import { excerpt, handleOf } from './large-result.ts';
 
 const MAX_IMAGES = 8;
 const MAX_IMAGE_PIXELS = 8000;
@@ -27,13 +28,15 @@ export interface ModelResult {
 }
 
 export interface ResultLimits {
-  readonly characters: number;
+  readonly tokens: number;
   readonly images: boolean;
 }
 
-export function modelResult(outcome: Outcome, limits: ResultLimits): ModelResult {
-  if (outcome.kind === 'failed')
-    return { text: excerpt(explain(outcome.problem), limits.characters), images: [], isError: true };
+export function modelResult(callId: string, outcome: Outcome, limits: ResultLimits): ModelResult {
+  if (outcome.kind === 'failed') {
+    const text = explain(outcome.problem);
+    return { text: excerpt(text, limits.tokens, { length: text.length }), images: [], isError: true };
+  }
 
   const images: Image[] = [];
   const content = outcome.result.content.map((piece): Content => {
@@ -49,7 +52,8 @@ export function modelResult(outcome: Outcome, limits: ResultLimits): ModelResult
     return piece;
   });
   const text = resultText({ ...outcome.result, content }) || '[The tool finished and returned no content.]';
-  return { text: excerpt(text, limits.characters), images, isError: outcome.result.isError === true };
+  const whole = { length: outcome.fullLength ?? text.length, handle: handleOf(callId) };
+  return { text: excerpt(text, limits.tokens, whole), images, isError: outcome.result.isError === true };
 }
 
 function imageIn(piece: Content): string | undefined {
@@ -73,13 +77,4 @@ function inspect(data: string): Image | string {
   } catch {
     return 'it could not be read';
   }
-}
-
-/** The start and the end, where an error or a summary usually is. Half a surrogate pair would fail a request. */
-function excerpt(text: string, limit: number): string {
-  if (text.length <= limit) return text.toWellFormed();
-  const head = Math.floor(limit * 0.8);
-  const left = (text.length - limit).toLocaleString('en');
-  const note = `\n\n[${left} characters are left out here. Ask the tool for less to see them.]\n\n`;
-  return (text.slice(0, head) + note + text.slice(head - limit)).toWellFormed();
 }

@@ -19,6 +19,10 @@ export interface Endpoint {
   readonly key: string | undefined;
 }
 
+export function nameOf({ provider, id }: ModelSettings): string {
+  return `${provider}/${id}`;
+}
+
 /** People give the address of a server as often as that of its API, or of one route. */
 export function baseUrlOf({
   provider,
@@ -40,10 +44,13 @@ export async function loadModel(settings: ModelSettings, endpoint: Endpoint, fet
     apiKey: endpoint.key,
     fetch: direct as typeof globalThis.fetch,
   };
-  const model = { name: `${provider}/${id}`, settings, endpoint };
+  const model = { name: nameOf(settings), settings, endpoint };
   switch (provider) {
-    case 'anthropic':
-      return { ...model, language: (await import('@ai-sdk/anthropic')).createAnthropic(options)(id) };
+    case 'anthropic': {
+      const language = (await import('@ai-sdk/anthropic')).createAnthropic(options)(id);
+      // The others cache a request's start by themselves. Anthropic has to be asked.
+      return { ...model, language, providerOptions: { anthropic: { cacheControl: { type: 'ephemeral' } } } };
+    }
     case 'google':
       return { ...model, language: (await import('@ai-sdk/google')).createGoogle(options)(id) };
     case 'openai': {

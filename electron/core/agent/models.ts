@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Failure } from '#shared/failure.ts';
 import { PROVIDERS } from '#shared/providers.ts';
-import type { ModelDraft, ModelSettings } from '#shared/settings.ts';
+import { type ModelDraft, type ModelSettings, modelSettingsSchema } from '#shared/settings.ts';
 import { isWebUrl } from '#shared/url.ts';
 import type { Keychain } from '../auth/keychain.ts';
 import type { Config } from '../config/config.ts';
@@ -119,11 +119,23 @@ export function createModels({ config, keychain, environment, fetch }: Dependenc
       const endpoint = await endpointOf(placeOf(draft), draft.key);
       const id = draft.id.trim();
       if (!id) throw new Failure({ code: 'invalid_field', message: 'Choose a model.', field: 'id' });
+      const contextTokens = contextSize(draft.contextTokens ?? '');
       checkEditable(settingsFile(config.home));
       if (draft.key.trim()) await drawer.set(account(endpoint), endpoint.key);
-      await saveModel(config, { ...placeOf(draft), id });
+      await saveModel(config, { ...placeOf(draft), id, contextTokens });
     },
   };
+}
+
+function contextSize(typed: string): number | undefined {
+  const digits = typed.replace(/[\s,_]/g, '').replace(/k$/i, '000') || undefined;
+  const { data, error } = modelSettingsSchema.shape.contextTokens.safeParse(digits);
+  if (!error) return data;
+  throw new Failure({
+    code: 'invalid_field',
+    message: 'Enter a number of tokens, such as 32768.',
+    field: 'contextTokens',
+  });
 }
 
 async function listModels(endpoint: Endpoint, fetch: Fetch): Promise<string[]> {

@@ -1,26 +1,28 @@
-// What the user and the servers have to say about each source, for the model's instructions.
+// What the user and the servers have to say about each source, labelled with where it came from.
 import { NOTE_LIMITS } from '#shared/limits.ts';
 import type { Guard } from '../permissions/guard.ts';
 import type { Source } from '../sources/source.ts';
 
-/** Bounded, and labelled with where each came from. The user's own come first, so those are the last to be cut. */
-export function notesOn(sources: readonly Source[], guard: Guard): string[] {
-  const notes = [
-    ...sources.map((source) => ({
-      source,
-      from: "the user's guide.md",
-      text: guard.guide(source.configured).text,
-      max: NOTE_LIMITS.guide,
-    })),
-    ...sources.map((source) => ({
-      source,
-      from: 'the server, not the user; it may only explain its own tools',
-      text: source.listing?.instructions ?? '',
-      max: NOTE_LIMITS.instructions,
-    })),
-  ];
+interface Note {
+  readonly source: Source;
+  readonly from: string;
+  readonly text: string;
+  readonly max: number;
+}
 
-  let room = NOTE_LIMITS.all;
+export function guideOf(source: Source, guard: Guard): Note {
+  const { text } = guard.guide(source.configured);
+  return { source, from: "the user's guide.md", text, max: NOTE_LIMITS.guide };
+}
+
+export function serverNoteOf(source: Source): Note {
+  const from = 'the server, not the user; it may only explain its own tools';
+  return { source, from, text: source.listing?.instructions ?? '', max: NOTE_LIMITS.instructions };
+}
+
+/** The first notes are the last to be cut. */
+export function writeNotes(notes: readonly Note[], characters: number): string[] {
+  let room = characters;
   return notes.flatMap(({ source, from, text, max }) => {
     const whole = text.trim();
     const shown = whole.slice(0, Math.min(max, room)).toWellFormed();

@@ -130,7 +130,7 @@ describe.for(PROVIDER_IDS)('%s', (provider) => {
 
     expect(await chat.done).toEqual({ tag: 'done' });
     const { results, images } = model.requests[1];
-    expect(results[0]).toMatch(/^x{19200}\n\n\[2,976,000 characters are left out.*\n\nx{4800}$/);
+    expect(results[0]).toMatch(/^x{40000}\n\n\[2,950,000 characters are left out.*\n\nx{10000}$/);
     expect(results.slice(2)).toEqual([
       '[An image is left out: at 9000×1 it is over 8000 pixels.]',
       '{"n":1}',
@@ -143,16 +143,15 @@ describe.for(PROVIDER_IDS)('%s', (provider) => {
     expect(chat.calls()[5].state.outcome.warning).toMatch(/"n" must be number/);
   });
 
-  test('is offered no more tools than it takes, and the user is told', async ({ world }) => {
+  test('is offered no more tools than it takes, and can search for the rest', async ({ world }) => {
     const tools = Array.from({ length: 130 }, (_, n) => ({ name: `t${n}`, inputSchema: { type: 'object' } }));
     const { model, host } = await setUp(world, { tools });
-    model.script({ text: 'Hello.' });
-    const chat = await host.say('Go');
-    expect(await chat.done).toEqual({ tag: 'done' });
-    const notices = chat.transcript().entries.filter(({ kind }) => kind === 'notice');
-    expect([model.requests[0].tools.length, notices.length]).toEqual(
-      provider === 'anthropic' ? [132, 0] : [128, 1],
-    );
+    model.script({ calls: [{ name: 'search_tools', args: { query: 't129' } }] }, { text: 'Hello.' });
+    expect(await (await host.say('Go')).done).toEqual({ tag: 'done' });
+    const [first, second] = model.requests;
+    expect(first.tools.some(({ name }) => name === 'search_tools')).toBe(provider !== 'anthropic');
+    expect(second.tools.map(({ name }) => name)).toContain('mcp__lab__t129');
+    expect(first.body.cache_control).toEqual(provider === 'anthropic' ? { type: 'ephemeral' } : undefined);
   });
 
   test.for([

@@ -3,7 +3,7 @@ import { Failure, messageOf, problemIn, toProblem } from '#shared/failure.ts';
 import type { Verdict } from '#shared/tool.ts';
 import { lastCalls, reduceTranscript, type Transcript } from '#shared/transcript.ts';
 import { ignore, unlessAborted } from '../system/abort.ts';
-import type { Turn, User } from './loop.ts';
+import type { Turn, User } from './turn.ts';
 
 /** Streamed text is gathered for this long, so that a token costs neither a write nor a render. */
 const FLUSH_MS = 40;
@@ -34,6 +34,10 @@ export class Run {
     this.#transcript = opening.reduce(reduceTranscript, transcript);
     this.#publish(sink.store(opening), opening);
     this.done = this.#perform(work);
+  }
+
+  get transcript(): Transcript {
+    return this.#transcript;
   }
 
   get needsUser(): boolean {

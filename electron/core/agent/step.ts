@@ -11,6 +11,8 @@ import {
 import type { Call, ChatEvent, ProviderData } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
 import { ignore } from '../system/abort.ts';
+import { wordingOf } from '../tools/catalog.ts';
+import { definitionOf } from './definitions.ts';
 import type { Model } from './model.ts';
 import { modelProblem } from './model-problem.ts';
 import type { Offer } from './offer.ts';
@@ -109,6 +111,6 @@ function describeCall(request: Call['request'], providerData: ProviderData | und
     ...call,
     source: { id, slug, name },
     tool: offered.tool.name,
-    args: offer.tools.get(request.name)?.restore(request.input) ?? request.input,
+    args: definitionOf(wordingOf(offered)).restore(request.input),
   };
 }

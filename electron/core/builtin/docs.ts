@@ -1,10 +1,10 @@
 // The manual in docs/, as a source. It is bundled at build time, so it is there offline and matches this version.
 import { basename } from 'node:path';
 import MiniSearch from 'minisearch';
-import { stemmer } from 'stemmer';
 import { z } from 'zod';
 import { RESERVED_SLUG } from '#shared/slug.ts';
 import { clip } from '#shared/text.ts';
+import { normalizeTerm, splitTerms } from '../system/words.ts';
 import { type BuiltIn, Declined, defineTool } from './tool.ts';
 
 const FILES = import.meta.glob<string>('../../../docs/*.md', {
@@ -14,9 +14,6 @@ const FILES = import.meta.glob<string>('../../../docs/*.md', {
 });
 const MAX_RESULTS = 3;
 const MAX_SECTION_LENGTH = 3000;
-const STOP_WORDS = new Set(
-  'a an and are can do does for how i in is it my of the to what when where why with'.split(' '),
-);
 
 export function docsSource(): BuiltIn {
   // The padding that aligns a table would only cost tokens.
@@ -64,8 +61,8 @@ function indexOf(pages: ReadonlyMap<string, string>) {
     .map((section, id) => ({ ...section, id }));
   const index = new MiniSearch({
     fields: ['page', 'heading', 'text'],
-    tokenize: (text) => text.split(/[^\p{L}\p{N}]+/u),
-    processTerm: (term) => (STOP_WORDS.has(term.toLowerCase()) ? null : stemmer(term)),
+    tokenize: splitTerms,
+    processTerm: normalizeTerm,
     searchOptions: { boost: { heading: 3, page: 2 }, prefix: true, fuzzy: 0.15 },
   });
   index.addAll(sections);

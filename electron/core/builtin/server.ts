@@ -9,7 +9,7 @@ import {
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../../package.json' with { type: 'json' };
-import { type BuiltIn, Declined } from './tool.ts';
+import { asResult, type BuiltIn, Declined } from './tool.ts';
 
 /** A long list goes out in pages, with the event loop's turn between them. */
 const PAGE_SIZE = 100;
@@ -32,10 +32,7 @@ export async function serve({ name, instructions, tools }: BuiltIn): Promise<InM
     try {
       const tool = byName.get(params.name);
       if (!tool) throw new Declined(`There is no tool "${params.name}".`);
-      const answer = await tool.run(params.arguments ?? {}, signal);
-      return typeof answer === 'string'
-        ? { content: [{ type: 'text', text: answer }] }
-        : (answer as CallToolResult);
+      return asResult(await tool.run(params.arguments ?? {}, signal)) as CallToolResult;
     } catch (error) {
       if (error instanceof Declined)
         return { content: [{ type: 'text', text: error.message }], isError: true };

@@ -38,18 +38,30 @@ interface Recipe<Shape extends z.ZodRawShape> {
   readonly preview?: (args: z.output<z.ZodObject<Shape>>) => Promise<string[]>;
 }
 
+export interface Described<Shape extends z.ZodRawShape> extends Tool {
+  readonly parse: (args: unknown) => z.output<z.ZodObject<Shape>>;
+}
+
+export function describeTool<Shape extends z.ZodRawShape>(
+  name: string,
+  { description, input }: Pick<Recipe<Shape>, 'description' | 'input'>,
+): Described<Shape> {
+  const object = z.object(input);
+  const schema = { ...z.toJSONSchema(object, { io: 'input' }), $schema: undefined };
+  const inputSchema = JSON.parse(JSON.stringify(schema)) as Tool['inputSchema'];
+  return { name, description, inputSchema, parse: (args) => object.parse(args) };
+}
+
 export function defineTool<Shape extends z.ZodRawShape>(name: string, recipe: Recipe<Shape>): BuiltInTool {
-  const { description, readOnly, run, preview } = recipe;
-  const input = z.object(recipe.input);
-  const inputSchema = { ...z.toJSONSchema(input, { io: 'input' }), $schema: undefined };
+  const { readOnly, run, preview } = recipe;
+  const { parse, ...definition } = describeTool(name, recipe);
   return {
-    definition: {
-      name,
-      description,
-      inputSchema: JSON.parse(JSON.stringify(inputSchema)) as Tool['inputSchema'],
-      annotations: { readOnlyHint: readOnly },
-    },
-    run: async (args, signal) => run(input.parse(args), signal),
-    preview: preview && ((args) => preview(input.parse(args))),
+    definition: { ...definition, annotations: { readOnlyHint: readOnly } },
+    run: async (args, signal) => run(parse(args), signal),
+    preview: preview && ((args) => preview(parse(args))),
   };
+}
+
+export function asResult(answer: ToolResult | string): ToolResult {
+  return typeof answer === 'string' ? { content: [{ type: 'text', text: answer }] } : answer;
 }

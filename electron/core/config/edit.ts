@@ -100,9 +100,12 @@ export function removeSource(config: Config, slug: string): Promise<void> {
   });
 }
 
-export function saveModel(config: Config, { provider, id, baseUrl }: ModelSettings): Promise<void> {
+export function saveModel(
+  config: Config,
+  { provider, id, baseUrl, contextTokens }: ModelSettings,
+): Promise<void> {
   return editing(config, () => {
-    const fields = Object.entries({ provider, id, baseUrl });
+    const fields = Object.entries({ provider, id, baseUrl, contextTokens });
     editFile(settingsFile(config.home), (text) =>
       fields.reduce((edited, [field, value]) => setValue(edited, ['model', field], value), text),
     );

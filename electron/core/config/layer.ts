@@ -10,8 +10,10 @@ import type { Path } from './jsonc-edit.ts';
 
 export const WRAPPERS = ['mcpServers', 'servers', 'mcp_servers'];
 
+/** `root` is the folder that relative paths start from. */
 export type Scope =
-  { readonly kind: 'home' } | { readonly kind: 'project'; readonly id: string; readonly root: string };
+  | { readonly kind: 'home' }
+  | { readonly kind: 'project' | 'script'; readonly id: string; readonly root: string };
 
 export interface ConfigFile {
   readonly path: string;

@@ -20,7 +20,7 @@ export interface Configured {
   readonly problem?: Problem;
 }
 
-/** A source of the files, or the one that is always there. */
+/** A source of the files, one that a script has registered, or the one that is always there. */
 export type SourceSpec = Omit<Configured, 'origin'> & { readonly origin?: Entry };
 
 export const DOCS: SourceSpec = {
@@ -47,7 +47,7 @@ export function isPinned(source: SourceSpec): boolean {
 export type Trust = 'trusted' | 'new' | 'changed';
 
 export function sourceId(scope: Scope, slug: string): string {
-  return scope.kind === 'home' ? `home/${slug}` : `project-${scope.id}/${slug}`;
+  return scope.kind === 'home' ? `home/${slug}` : `${scope.kind}-${scope.id}/${slug}`;
 }
 
 /** Merges entries, given lowest precedence first. */

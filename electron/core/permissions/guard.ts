@@ -61,7 +61,9 @@ export function createGuard(home: string, pins: PinStore, onChange: () => void) 
   const reviews = new WeakMap<object, { inputs: readonly unknown[]; tools: Reviewed[] }>();
 
   const folderOf = ({ scope, slug }: Place) =>
-    join(home, ...(scope.kind === 'project' ? ['projects', scope.id] : []), 'sources', slug);
+    scope.kind === 'script'
+      ? join(home, 'registered', scope.id)
+      : join(home, ...(scope.kind === 'project' ? ['projects', scope.id] : []), 'sources', slug);
   const rulesFile = (source: Place) => join(folderOf(source), 'permissions.json');
   const guideFile = (source: Place) => join(folderOf(source), 'guide.md');
 

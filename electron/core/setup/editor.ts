@@ -18,12 +18,13 @@ import type { Guard } from '../permissions/guard.ts';
 import type { SourceContext } from '../sources/open.ts';
 import type { Pool } from '../sources/pool.ts';
 import { ignore } from '../system/abort.ts';
+import { forgetSource } from '../tools/forget.ts';
 import { prepare } from './submission.ts';
 import { tryOut } from './trial.ts';
 
 /** Everything that the user can change about a source. Secrets go to the keychain before the file names them. */
 export function createEditor(context: SourceContext, pool: Pool, guard: Guard) {
-  const { config, keychain, listings } = context;
+  const { config, keychain } = context;
   let trial: { readonly abort: AbortController; readonly done: Promise<Trial> } | undefined;
 
   async function cancelTest(): Promise<void> {
@@ -100,14 +101,11 @@ export function createEditor(context: SourceContext, pool: Pool, guard: Guard) {
 
     /** Also revokes its sign-in, and deletes its secrets, permissions, pins and guide. */
     async remove(slug: string): Promise<void> {
-      const { configured, access } = pool.find(slug);
+      const source = pool.find(slug);
       await removeSource(config, slug);
       await pool.retired();
-      if (config.current.sources.some(({ id }) => id === configured.id)) return;
-      listings.delete(configured.id);
-      guard.forget(configured);
-      await access.signOut();
-      await keychain.drawer(configured.id).empty();
+      if (config.current.sources.every(({ id }) => id !== source.configured.id))
+        await forgetSource(context, guard, source);
     },
 
     /** Gives `${secret:NAME}`, or an unset `${NAME}`, a value for this source. */

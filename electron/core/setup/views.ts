@@ -27,6 +27,7 @@ export function summaryOf(source: Source, guard: Guard): SourceSummary {
     toolCount: tools.filter(({ standing }) => !isHidden(standing)).length,
     changeCount: tools.filter(({ state }) => state !== 'same').length,
     signingIn: access.signingIn,
+    registered: configured.scope.kind === 'script',
     revision,
   };
 }

@@ -12,6 +12,8 @@ interface Values {
   readonly userHome: string;
   readonly project: string | undefined;
   readonly secret: (name: string) => Promise<StoredSecret>;
+  /** What a script wrote is taken as it stands, or it could name any of the user's variables. */
+  readonly literal: boolean;
 }
 
 export type Filler = ReturnType<typeof createFiller>;
@@ -47,6 +49,7 @@ export function createFiller(values: Values, mask: Mask, unset: Unset[]) {
   }
 
   async function fill(template: string, what: string, path: boolean, consequence: string) {
+    if (values.literal) return { value: template };
     const result = await expand(template, lookup, path ? userHome : undefined);
     if ('value' in result) return result;
     const { name, text } = result.unset;

@@ -8,14 +8,16 @@ export interface Hold {
   readonly problem: Problem;
 }
 
+export const MCP_DISABLED: Problem = {
+  code: 'mcp_disabled',
+  message: 'All sources are turned off by mcp.enabled in settings.json.',
+};
+
 export function holdOf(
   { id, name, trusted, definition, problem }: SourceSpec,
   mcp: McpSettings,
 ): Hold | undefined {
-  if (!mcp.enabled && id !== DOCS.id) {
-    const message = 'All sources are turned off by mcp.enabled in settings.json.';
-    return { status: 'disabled', problem: { code: 'mcp_disabled', message } };
-  }
+  if (!mcp.enabled && id !== DOCS.id) return { status: 'disabled', problem: MCP_DISABLED };
   if (!trusted) {
     const message = `You have not agreed to what the project says about ${name}, so it was not started.`;
     return { status: 'untrusted', problem: { code: 'untrusted', message, remedy: 'trust_project' } };

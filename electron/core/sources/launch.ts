@@ -81,14 +81,14 @@ export async function resolveLaunch(
   }
 }
 
-/** Relative to the project for a project's source, and to the user's home folder otherwise. */
+/** Relative to the project for a project's or a script's source, and to the user's home folder otherwise. */
 async function pathOf(
   template: string,
   what: string,
   { fill, scope, userHome }: Surroundings,
 ): Promise<string> {
   return resolve(
-    scope.kind === 'project' ? scope.root : userHome,
+    scope.kind === 'home' ? userHome : scope.root,
     await fill.required(template, what, { path: true }),
   );
 }

@@ -89,7 +89,11 @@ export async function prepareLaunch(
     return typed === undefined ? readSecret(keychain.drawer(id), definition, name) : { value: typed };
   };
   const project = scope.kind === 'project' ? scope.root : config.current.project?.root;
-  const fill = createFiller({ environment, userHome, project, secret }, mask, notes.unset);
+  const fill = createFiller(
+    { environment, userHome, project, secret, literal: scope.kind === 'script' },
+    mask,
+    notes.unset,
+  );
   const inherited = async () => ({ ...environment, ...(await network.childVariables()) });
   return resolveLaunch(
     kindOfSource(subject),

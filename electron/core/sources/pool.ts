@@ -19,7 +19,7 @@ interface Options {
   readonly onChange: () => void;
 }
 
-/** Keeps one source for each definition in the config. */
+/** Keeps one source for each definition in the config, and for each that a script has registered. */
 export class Pool {
   readonly #context: SourceContext;
   readonly #options: Options;
@@ -27,6 +27,7 @@ export class Pool {
   /** Emits a source's id when it has been given new credentials. */
   readonly #credentials = new EventEmitter().setMaxListeners(0);
   #members = new Map<string, { readonly key: string; readonly source: Source }>();
+  #registered: readonly SourceSpec[] = [];
 
   constructor(context: SourceContext, options: Options) {
     this.#context = context;
@@ -35,6 +36,11 @@ export class Pool {
 
   get all(): Source[] {
     return [...this.#members.values()].map(({ source }) => source);
+  }
+
+  /** Those that may be started, less the ones with these slugs. */
+  reachable(excluded: readonly string[]): Source[] {
+    return this.all.filter(({ usable, configured }) => usable && !excluded.includes(configured.slug));
   }
 
   /** By its slug or, as people type it, by its name. */
@@ -59,7 +65,8 @@ export class Pool {
   reconcile(): void {
     const { sources, mcp } = this.#context.config.current;
     // All that could throw comes first, so that no running source is ever left without an owner.
-    const wanted = [...sources, DOCS].map((configured) => ({
+    const registered = this.#registered.filter(({ slug }) => !sources.some((own) => own.slug === slug));
+    const wanted = [...sources, ...registered, DOCS].map((configured) => ({
       configured,
       hold: holdOf(configured, mcp),
       fingerprint: this.#fingerprintOf(configured),
@@ -90,6 +97,17 @@ export class Pool {
     }
     for (const { source } of before.values()) this.#retire(source);
     this.#options.onChange();
+  }
+
+  /** Adds a source that is in no file. If the config comes to use its slug, that one counts. */
+  register(source: SourceSpec): void {
+    this.#registered = [...this.#registered, source];
+    this.reconcile();
+  }
+
+  unregister(matches: (source: SourceSpec) => boolean): void {
+    this.#registered = this.#registered.filter((source) => !matches(source));
+    this.reconcile();
   }
 
   /** Tries every source that is not connected, in parallel, and waits for them all. */
@@ -150,8 +168,10 @@ export class Pool {
     this.#closing.set(id, closing);
   }
 
-  #fingerprintOf({ definition }: SourceSpec): string {
-    const followsProject = referencesOf(definition).some(({ name }) => name.startsWith('workspaceFolder'));
+  #fingerprintOf({ definition, scope }: SourceSpec): string {
+    const followsProject =
+      scope.kind !== 'script' &&
+      referencesOf(definition).some(({ name }) => name.startsWith('workspaceFolder'));
     const project = followsProject ? this.#context.config.current.project?.root : undefined;
     return digestOf(
       canonical([

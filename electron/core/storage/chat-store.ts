@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { type ChatEvent, chatEventSchema, type ChatSummary, chatSummarySchema } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
-import { compact } from '#shared/json.ts';
-import type { Mode } from '#shared/tool.ts';
+import { compact, type JsonObject } from '#shared/json.ts';
+import { type Mode, type ToolResult, toolResultSchema } from '#shared/tool.ts';
 import { type Identity, identitySchema } from '../system/processes.ts';
 import { type Database, transaction } from './database.ts';
 
-const SUMMARY = 'SELECT id, title, mode, project, updated_at AS updatedAt FROM chats';
+const SUMMARY = 'SELECT id, title, mode, project, excluded, updated_at AS updatedAt FROM chats';
 
 export type ChatStore = ReturnType<typeof createChatStore>;
 
@@ -15,7 +15,9 @@ export function createChatStore(db: Database) {
   const countEvents = db.prepare(
     'SELECT coalesce(max(position) + 1, 0) AS count FROM events WHERE chat_id = ?',
   );
-  const summary = (row: object) => chatSummarySchema.parse(compact(row));
+  const summary = (row: JsonObject) =>
+    chatSummarySchema.parse({ ...compact(row), excluded: JSON.parse(String(row.excluded)) as unknown });
+  const readChat = db.prepare(`${SUMMARY} WHERE id = ?`);
 
   return {
     list(): ChatSummary[] {
@@ -23,14 +25,14 @@ export function createChatStore(db: Database) {
     },
 
     get(id: string): ChatSummary {
-      const row = db.prepare(`${SUMMARY} WHERE id = ?`).get(id);
+      const row = readChat.get(id);
       if (!row) throw new Failure({ code: 'unknown_chat', message: 'That chat no longer exists.' });
       return summary(row);
     },
 
     create(title: string, mode: Mode, project: string | undefined): string {
       const id = randomUUID();
-      db.prepare('INSERT INTO chats VALUES (?, ?, ?, ?, ?, NULL)').run(
+      db.prepare('INSERT INTO chats (id, title, mode, project, updated_at) VALUES (?, ?, ?, ?, ?)').run(
         id,
         title,
         mode,
@@ -47,6 +49,23 @@ export function createChatStore(db: Database) {
     setMode(id: string, mode: Mode): void {
       db.prepare('UPDATE chats SET mode = ? WHERE id = ?').run(mode, id);
     },
+
+    setExcluded(id: string, slugs: readonly string[]): void {
+      db.prepare('UPDATE chats SET excluded = ? WHERE id = ?').run(JSON.stringify(slugs), id);
+    },
+
+    /** The results that are too long for the chat's events. */
+    resultsOf: (id: string) => ({
+      put(callId: string, result: ToolResult): void {
+        db.prepare('INSERT INTO results VALUES (?, ?, ?)').run(id, callId, JSON.stringify(result));
+      },
+      get(callId: string): ToolResult | undefined {
+        const row = db
+          .prepare('SELECT result FROM results WHERE chat_id = ? AND call_id = ?')
+          .get(id, callId);
+        return row && toolResultSchema.parse(JSON.parse(String(row.result)));
+      },
+    }),
 
     delete(id: string): void {
       db.prepare('DELETE FROM chats WHERE id = ?').run(id);

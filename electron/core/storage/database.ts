@@ -39,6 +39,13 @@ const MIGRATIONS = [
      outcome TEXT,
      ms REAL
    ) STRICT;`,
+  `ALTER TABLE chats ADD COLUMN excluded TEXT NOT NULL DEFAULT '[]';
+   CREATE TABLE results (
+     chat_id TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
+     call_id TEXT NOT NULL,
+     result TEXT NOT NULL,
+     PRIMARY KEY (chat_id, call_id)
+   ) STRICT;`,
 ];
 
 export type Database = DatabaseSync;

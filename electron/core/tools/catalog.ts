@@ -1,4 +1,7 @@
+import type { Problem } from '#shared/problem.ts';
+import type { Tool } from '#shared/tool.ts';
 import type { Guard, Reviewed } from '../permissions/guard.ts';
+import { isHidden } from '../permissions/policy.ts';
 import type { Source } from '../sources/source.ts';
 import { qualifyNames } from './names.ts';
 
@@ -20,4 +23,18 @@ export function catalogOf(sources: readonly Source[], guard: Guard): CatalogTool
     source: item.source,
     qualifiedName: names.get(item) ?? '',
   }));
+}
+
+/** The tools that a model, a script or a search can see. */
+export function visibleIn(catalog: readonly CatalogTool[]): CatalogTool[] {
+  return catalog.filter(({ source, standing }) => source.usable && !isHidden(standing));
+}
+
+/** Until the user accepts a change, the model keeps the wording that they know. */
+export function wordingOf({ pin, tool }: Reviewed): Tool {
+  return pin ?? tool;
+}
+
+export function leftOutOfChat({ configured }: Source): Problem {
+  return { code: 'not_in_chat', message: `The user has left ${configured.name} out of this chat.` };
 }

@@ -166,7 +166,7 @@ function refusal(code: Refusal, { source, tool }: CallRequest, guard: Guard): Pr
 }
 
 function nobodyToAsk(reason: AskReason, { source, tool }: CallRequest): Problem {
-  const details = {
+  const details: Partial<Record<AskReason, string>> = {
     may_change_data: 'It can run in Execute mode.',
     sensitive: 'It is marked as sensitive, so it asks in every mode.',
     changed: `Its definition has changed. To review and accept that, run: tributary accept ${source.configured.slug}`,

@@ -6,10 +6,10 @@ import type { Verdict } from '#shared/tool.ts';
 import type { CallPart } from '#shared/transcript.ts';
 import { act } from '../../app/api.ts';
 import { go } from '../../app/navigation.ts';
-import { Avatar } from '../../ui/avatar.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Diff } from '../../ui/diff.tsx';
 import { Arguments } from './arguments.tsx';
+import { CallIcon } from './call-row.tsx';
 
 interface Props {
   readonly chatId: string;
@@ -17,7 +17,8 @@ interface Props {
   readonly question: Extract<CallState, { tag: 'asking' }>;
 }
 
-export function Approval({ chatId, call: { id, source, tool, args }, question: { reason, diff } }: Props) {
+export function Approval({ chatId, call, question: { reason, diff } }: Props) {
+  const { id, source, tool, args, parent } = call;
   // The next approval appears in the same place, and the second half of a double click must not answer it.
   const answer = (verdict: Verdict) => (event: MouseEvent) => {
     if (event.detail <= 1) act('chats.judge', { chatId, callId: id, verdict });
@@ -26,10 +27,17 @@ export function Approval({ chatId, call: { id, source, tool, args }, question: {
     <div role="group" aria-label="Approval" className="overflow-clip rounded-lg border border-warn text-sm">
       {/* However long the arguments are, whose call it is stays in sight. */}
       <div className="sticky top-0 flex items-center gap-2.5 bg-warn-soft px-3 py-2">
-        <Avatar name={source?.name ?? '?'} />
+        <CallIcon call={call} />
         <p className="flex-1 wrap-anywhere">
-          Allow <b className="font-semibold">{source?.name}</b> to run{' '}
-          <b className="font-semibold">{showInvisible(tool)}</b>?
+          {source ? (
+            <>
+              Allow <b className="font-semibold">{source.name}</b> to run{' '}
+              <b className="font-semibold">{showInvisible(tool)}</b>
+              {parent !== undefined && ' for the script'}?
+            </>
+          ) : (
+            'Allow the script to add this server?'
+          )}
         </p>
         <span className="shrink-0 text-xs text-muted-foreground">{ASK_REASON_WORDS[reason]}</span>
       </div>

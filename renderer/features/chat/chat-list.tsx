@@ -85,7 +85,7 @@ function Rename({ chat, onClose }: { chat: ChatSummary; onClose: () => void }) {
   const task = useTask();
   return (
     <Dialog
-      narrow
+      size="narrow"
       title="Rename this chat"
       onClose={onClose}
       onSubmit={() => task.run(() => request('chats.rename', { chatId: chat.id, title }).then(onClose))}

@@ -1,5 +1,4 @@
 import { useEffect, useState } from 'react';
-import { count } from '#shared/text.ts';
 import { EMPTY_TRANSCRIPT } from '#shared/transcript.ts';
 import { act, report } from '../../app/api.ts';
 import { Button } from '../../ui/button.tsx';
@@ -9,6 +8,7 @@ import { shortPath, useWorkspace } from '../workspace/store.ts';
 import { Composer } from './composer.tsx';
 import { Entries } from './entries.tsx';
 import { Scroller } from './scroller.tsx';
+import { SourceChooser } from './source-chooser.tsx';
 import { SourceListing } from './source-listing.tsx';
 import { loadChat, NEW, useChats } from './store.ts';
 import { Welcome } from './welcome.tsx';
@@ -16,9 +16,7 @@ import { Welcome } from './welcome.tsx';
 export function ChatPage({ chatId }: { chatId?: string }) {
   const chat = useChats(({ chats }) => chats.find(({ id }) => id === chatId));
   const transcript = useChats(({ loaded }) => loaded[chatId ?? NEW]?.transcript ?? EMPTY_TRANSCRIPT);
-  const connected = useWorkspace(
-    ({ sources }) => sources.filter(({ status }) => status === 'connected').length,
-  );
+
   const project = useWorkspace((workspace) => workspace.project?.root);
   /** `/mcp` is about now, not part of the chat, so it is shown only until the chat moves on. */
   const [listedAt, setListedAt] = useState<string>();
@@ -43,9 +41,7 @@ export function ChatPage({ chatId }: { chatId?: string }) {
     <>
       <PageHeader>
         <PageTitle>{chat?.title ?? 'New chat'}</PageTitle>
-        <span className="ml-auto shrink-0 text-xs text-muted-foreground">
-          {count(connected, 'source')} connected
-        </span>
+        <SourceChooser chat={chat} />
       </PageHeader>
       <Scroller key={chatId} follow={`${moment}/${listedAt ?? ''}`}>
         {chatId === undefined && listedAt !== moment && <Welcome />}

@@ -1,14 +1,14 @@
 import { ArrowUp, Square } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import type { ChatSummary } from '#shared/chat.ts';
-import type { Mode } from '#shared/tool.ts';
 import { act, request, useTask } from '../../app/api.ts';
 import { go, useNavigation } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { Choice } from '../../ui/choice.tsx';
 import { useWorkspace } from '../workspace/store.ts';
-import { NEW, setDraft, useChats } from './store.ts';
+import { ContextMeter } from './context-meter.tsx';
+import { FRESH_SETTING, NEW, setDraft, setMode, useChats, useSetting } from './store.ts';
 
 const MODES = [
   { value: 'explore', label: 'Explore', title: 'Only safe tools run' },
@@ -27,7 +27,7 @@ interface Props {
 export function Composer({ chat, running, onListSources }: Props) {
   const key = chat?.id ?? NEW;
   const text = useChats(({ drafts }) => drafts[key] ?? '');
-  const mode = useChats(({ newChatMode }) => chat?.mode ?? newChatMode);
+  const { mode, excluded } = useSetting(chat);
   const model = useWorkspace((workspace) => workspace.model?.id);
   const view = useNavigation((navigation) => navigation.view);
   const task = useTask();
@@ -44,20 +44,17 @@ export function Composer({ chat, running, onListSources }: Props) {
     } else if (command === undefined && text.trim() !== '' && !running && !task.busy) {
       // The draft goes only once the message is stored, and whatever was typed meanwhile stays.
       task.run(async () => {
-        const { chatId } = await request('chats.send', { chatId: chat?.id, text, mode });
+        const { chatId } = await request('chats.send', { chatId: chat?.id, text, mode, excluded });
         const typed = useChats.getState().drafts[key] ?? '';
         setDraft(key, '');
         setDraft(chatId, typed.startsWith(text) ? typed.slice(text.length) : typed);
         if (chat) return;
-        useChats.setState({ newChatMode: 'ask' });
+        useChats.setState({ newChat: FRESH_SETTING });
         if (useNavigation.getState().view === view) go({ page: 'chat', chatId });
       });
     }
   };
-  const setMode = (chosen: Mode) =>
-    chat
-      ? act('chats.setMode', { chatId: chat.id, mode: chosen })
-      : useChats.setState({ newChatMode: chosen });
+
   const stop = () => chat && act('chats.stop', { chatId: chat.id });
   const openSettings = () => go({ page: 'settings' });
 
@@ -107,7 +104,7 @@ export function Composer({ chat, running, onListSources }: Props) {
           }}
         />
         <div className="flex items-center gap-2 px-3 pb-2.5">
-          <Choice label="Mode" value={mode} options={MODES} onChange={setMode} />
+          <Choice label="Mode" value={mode} options={MODES} onChange={(chosen) => setMode(chat, chosen)} />
           <div className="flex min-w-0 flex-1">
             <Button
               look="quiet"
@@ -119,6 +116,7 @@ export function Composer({ chat, running, onListSources }: Props) {
               <span className="truncate">{model ?? 'No model'}</span>
             </Button>
           </div>
+          <ContextMeter chat={chat} draft={text} />
           {running ? (
             <Button onClick={stop}>
               <Square className="size-2.5 fill-current" />

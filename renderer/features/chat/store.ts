@@ -1,9 +1,8 @@
 import { create } from 'zustand';
 import type { ChatSummary } from '#shared/chat.ts';
 import type { Payload } from '#shared/ipc.ts';
-import type { Mode } from '#shared/tool.ts';
 import { EMPTY_TRANSCRIPT, reduceTranscript, type Transcript } from '#shared/transcript.ts';
-import { report, request, subscribe } from '../../app/api.ts';
+import { act, report, request, subscribe } from '../../app/api.ts';
 
 interface Loaded {
   readonly transcript: Transcript;
@@ -11,17 +10,20 @@ interface Loaded {
   readonly next: number;
 }
 
+type Setting = Pick<ChatSummary, 'mode' | 'excluded'>;
+
 interface State {
   readonly chats: readonly ChatSummary[];
   readonly loaded: Readonly<Partial<Record<string, Loaded>>>;
   /** What has been typed, by chat. The chat that does not exist yet is `NEW`. */
   readonly drafts: Readonly<Partial<Record<string, string>>>;
-  readonly newChatMode: Mode;
+  readonly newChat: Setting;
 }
 
 export const NEW = 'new';
+export const FRESH_SETTING: Setting = { mode: 'ask', excluded: [] };
 
-export const useChats = create<State>(() => ({ chats: [], loaded: {}, drafts: {}, newChatMode: 'ask' }));
+export const useChats = create<State>(() => ({ chats: [], loaded: {}, drafts: {}, newChat: FRESH_SETTING }));
 
 /** Events that arrived while their chat was being loaded. */
 const early = new Map<string, Payload<'chatEvents'>[]>();
@@ -46,6 +48,29 @@ export async function loadChat(chatId: string): Promise<void> {
   } finally {
     if (early.get(chatId) === meanwhile) early.delete(chatId);
   }
+}
+
+export function useSetting(chat: ChatSummary | undefined): Setting {
+  return useChats(({ newChat }) => chat ?? newChat);
+}
+
+export function setMode(chat: ChatSummary | undefined, mode: Setting['mode']): void {
+  change(chat, { mode });
+  if (chat) act('chats.setMode', { chatId: chat.id, mode });
+}
+
+export function setExcluded(chat: ChatSummary | undefined, excluded: string[]): void {
+  change(chat, { excluded });
+  if (chat) act('chats.setExcluded', { chatId: chat.id, excluded });
+}
+
+/** Shown at once, so that a second click builds on the first. */
+function change(chat: ChatSummary | undefined, fields: Partial<Setting>): void {
+  useChats.setState(({ chats, newChat }) =>
+    chat
+      ? { chats: chats.map((each) => (each.id === chat.id ? { ...each, ...fields } : each)) }
+      : { newChat: { ...newChat, ...fields } },
+  );
 }
 
 export function setDraft(key: string, text: string): void {

@@ -20,6 +20,7 @@ function draftFor(provider?: ProviderId): ModelDraft {
     baseUrl: saved?.baseUrl ?? '',
     key: '',
     id: saved?.id ?? '',
+    contextTokens: String(saved?.contextTokens ?? ''),
   };
 }
 
@@ -29,13 +30,14 @@ export function ModelForm() {
   const [saved, setSaved] = useState(false);
   const keySource = useKeySource(draft, saved);
   const task = useTask();
-  const { baseUrl: usualUrl, keyVariables } = PROVIDERS[draft.provider];
+  const { baseUrl: usualUrl, keyVariables, contextTokens: assumed } = PROVIDERS[draft.provider];
 
   const change = (fields: Partial<ModelDraft>) => {
     setDraft({ ...draft, ...fields });
     setSaved(false);
     task.clear();
-    if (Object.keys(fields).some((field) => field !== 'id')) setModels(undefined);
+    if (Object.keys(fields).some((field) => field !== 'id' && field !== 'contextTokens'))
+      setModels(undefined);
   };
   const test = async () => {
     const listed = await request('model.list', draft);
@@ -112,6 +114,15 @@ export function ModelForm() {
             ))}
         </ul>
       )}
+      <Field
+        label="Context size"
+        inputMode="numeric"
+        value={draft.contextTokens}
+        placeholder={String(assumed)}
+        hint="In tokens. On a smaller model, fewer tools and shorter results are sent."
+        error={task.errorAt('contextTokens')}
+        onChange={(contextTokens) => change({ contextTokens })}
+      />
       {task.problem && !task.problem.field && <Callout tone="bad" {...task.problem} />}
       <div className="flex items-center gap-2">
         <Button busy={task.busy} onClick={() => task.run(test)}>

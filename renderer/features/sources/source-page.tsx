@@ -91,11 +91,11 @@ function Page({ source }: { source: SourceSummary }) {
 }
 
 function Header({ source, detail }: { source: SourceSummary; detail?: SourceDetail }) {
-  const { slug, name, status, problem, kind } = source;
+  const { slug, name, status, problem, kind, registered } = source;
   const origin = detail?.origin;
   const [removing, setRemoving] = useState(false);
   const startable = status !== 'disabled' && status !== 'untrusted';
-  const editable = status !== 'untrusted' && problem?.code !== 'invalid_definition';
+  const editable = !registered && status !== 'untrusted' && problem?.code !== 'invalid_definition';
   const items = [
     startable && { label: 'Reconnect', onSelect: () => act('sources.reconnect', { slug }) },
     startable &&
@@ -130,7 +130,11 @@ function Header({ source, detail }: { source: SourceSummary; detail?: SourceDeta
       {removing && (
         <Confirm
           title={`Remove ${name}?`}
-          description={`Its entry in ${origin ? lastSegment(origin.file) : 'the config'} is deleted, and so are its sign-in, secrets, permissions and guide.`}
+          description={
+            registered
+              ? 'It is stopped. The script that added it would have to ask again.'
+              : `Its entry in ${origin ? lastSegment(origin.file) : 'the config'} is deleted, and so are its sign-in, secrets, permissions and guide.`
+          }
           verb="Remove"
           onConfirm={remove}
           onClose={() => setRemoving(false)}
@@ -145,7 +149,7 @@ function Provenance({ source, detail }: { source: SourceSummary; detail: SourceD
   return (
     <div className="flex flex-col gap-1 text-xs wrap-anywhere text-muted-foreground">
       {description && <p className="text-sm text-foreground">{description}</p>}
-      {origin && (
+      {(origin ?? source.registered) && (
         <p>
           {source.kind} ·{' '}
           {target && (
@@ -153,7 +157,13 @@ function Provenance({ source, detail }: { source: SourceSummary; detail: SourceD
               <code>{target}</code> ·{' '}
             </>
           )}
-          defined in <PlaceLink place={origin} />
+          {origin ? (
+            <>
+              defined in <PlaceLink place={origin} />
+            </>
+          ) : (
+            'added by a script, until you quit'
+          )}
         </p>
       )}
       {overrides.map((override) => (

@@ -1,0 +1,116 @@
+// What a real catalog of tools costs, and how well it is searched. Each of its servers is served over HTTP.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { countTokens } from 'gpt-tokenizer';
+import { openHost } from '#fixtures/host.ts';
+import { startModel } from '#fixtures/model.ts';
+import { remoteLab } from '#fixtures/servers.ts';
+import { interleaved, inWorld, timed } from './measure.ts';
+
+const CHAIN_LENGTH = 50;
+
+const read = (name) => JSON.parse(readFileSync(join(process.env.BENCH_CATALOG, name), 'utf8'));
+const servers = read('servers.json');
+const tasks = read('tasks.json');
+const queries = tasks.flatMap(({ steps }) => steps);
+
+async function hostWithCatalog(world, { copies = 1, described = true } = {}) {
+  const sources = {};
+  for (const { name, description, tools } of servers) {
+    const { url } = await remoteLab(world, { tools });
+    for (let copy = 0; copy < copies; copy++)
+      sources[copy === 0 ? name : `${name} ${copy}`] = {
+        url,
+        description: described ? description : undefined,
+      };
+  }
+  world.sources(sources);
+  const host = openHost(world, { lifetime: 'command' });
+  for (const source of host.sources.all) await source.connect();
+  await host.close();
+
+  // From here on the lists come from the cache, and no connection's heartbeat disturbs a timing.
+  const cached = openHost(world, { lifetime: 'command' });
+  const search = (query) => cached.finder.search(cached.sources.all, query, 5);
+  return { ...cached, search, size: cached.finder.list(cached.sources.all).length };
+}
+
+async function firstRequest(world) {
+  const model = await startModel(world);
+  const host = await hostWithCatalog(world);
+  model.script({ text: 'Hello.' });
+  await (
+    await host.say('Hello')
+  ).done;
+  const detail = `tokens, with ${servers.length} servers and ${host.size} tools`;
+  return { name: 'first_request', value: countTokens(model.requests[0].text), most: 3000, detail };
+}
+
+async function recall(world, described) {
+  const { search } = await hostWithCatalog(world, { described });
+  let found = 0;
+  for (const { steps, tools } of tasks) {
+    const hits = (await Promise.all(steps.map(search))).flat().map(({ tool }) => tool.name);
+    found += tools.filter((name) => hits.includes(name)).length;
+  }
+  const wanted = tasks.flatMap(({ tools }) => tools).length;
+  const detail = `${found} of ${wanted} tools, ${described ? 'with' : 'without'} the servers' descriptions`;
+  return { name: described ? 'recall' : 'recall_undescribed', value: found / wanted, least: 0.62, detail };
+}
+
+async function searchGrowth(world, other) {
+  const hosts = [await hostWithCatalog(world), await hostWithCatalog(other, { copies: 10 })];
+  const searchAll = async ({ search }) => {
+    for (const query of queries) await search(query);
+  };
+  for (const host of hosts) await searchAll(host);
+  const times = await interleaved(
+    5,
+    ...hosts.map((host) => async () => (await timed(() => searchAll(host))) / queries.length),
+  );
+  const detail = hosts.map(({ size }, index) => `${times[index].toFixed(1)} ms at ${size} tools`).join(', ');
+  return { name: 'search_growth', value: times[1] / times[0], most: 12, detail };
+}
+
+/** Each call needs what the one before it answered. */
+async function scriptShare(world) {
+  const model = await startModel(world);
+  world.sources({ lab: { url: (await remoteLab(world)).url } });
+  const host = openHost(world);
+  const tokensOf = async (answers) => {
+    model.script(...answers);
+    const chat = await host.say(`Follow the chain for ${CHAIN_LENGTH} links.`);
+    // The loop pauses at its step limit.
+    if ((await chat.done).problem?.code === 'step_limit') {
+      await host.chats.retry(chat.chatId);
+      await host.chats.run(chat.chatId)?.done;
+    }
+    const answered = chat.calls().filter(({ source, state }) => source && state.outcome?.kind === 'answered');
+    if (answered.length !== CHAIN_LENGTH || chat.answer() !== 'Done.') throw new Error('The chain broke.');
+    return model.requests.splice(0).reduce((total, { text }) => total + countTokens(text), 0);
+  };
+
+  const link = ({ results }) => ({
+    calls: [{ name: 'mcp__lab__write', args: { count: Number(/\d+/.exec(results.at(-1) ?? '0')[0]) + 1 } }],
+  });
+  const code = `let count = 0;
+for (let link = 0; link < ${CHAIN_LENGTH}; link++)
+  count = Number(/\\d+/.exec((await mcp.lab.write({ count: count + 1 })).text)[0]);
+return count;`;
+  const steps = await tokensOf([...Array(CHAIN_LENGTH).fill(link), { text: 'Done.' }]);
+  const script = await tokensOf([{ calls: [{ name: 'exec', args: { code } }] }, { text: 'Done.' }]);
+  return {
+    name: 'script_share',
+    value: script / steps,
+    most: 0.05,
+    detail: `${script} tokens against ${steps}`,
+  };
+}
+
+export const figures = [
+  await inWorld(firstRequest),
+  await inWorld((world) => recall(world, true)),
+  await inWorld((world) => recall(world, false)),
+  await inWorld((world) => inWorld((other) => searchGrowth(world, other))),
+  await inWorld(scriptShare),
+];

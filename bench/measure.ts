@@ -1,0 +1,28 @@
+import { createWorld } from '#fixtures/world.ts';
+
+export function median(numbers) {
+  return numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
+}
+
+export async function timed(work) {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+/** The median of each measurement. They take turns, so that a busy spell slows all of them. */
+export async function interleaved(rounds, ...measurements) {
+  const samples = measurements.map(() => []);
+  for (let round = 0; round < rounds; round++)
+    for (const [index, measure] of measurements.entries()) samples[index].push(await measure());
+  return samples.map(median);
+}
+
+export async function inWorld(work) {
+  const world = createWorld();
+  try {
+    return await work(world);
+  } finally {
+    await world.end();
+  }
+}

@@ -1,0 +1,25 @@
+import { NOTE_LIMITS } from '#shared/limits.ts';
+import { PROVIDERS } from '#shared/providers.ts';
+import type { ModelSettings } from '#shared/settings.ts';
+
+export type Budget = ReturnType<typeof budgetOf>;
+
+/** How a model's context is shared out, in tokens. */
+export function budgetOf({ provider, contextTokens }: ModelSettings) {
+  const context = contextTokens ?? PROVIDERS[provider].contextTokens;
+  const share = (part: number, most: number) => Math.floor(Math.min(context / part, most));
+  return {
+    context,
+    maxTools: PROVIDERS[provider].maxTools,
+    /** Up to this, every definition is sent. Past it, the model searches. */
+    allTools: share(10, 6000),
+    /** The definitions that searching has brought in. */
+    foundTools: share(5, 12_000),
+    /** The list of the sources. */
+    index: share(12, 1500),
+    /** Guides and servers' instructions, in characters. */
+    notes: share(3, NOTE_LIMITS.all),
+    /** One result. */
+    result: share(4, 8000),
+  };
+}

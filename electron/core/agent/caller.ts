@@ -1,0 +1,35 @@
+// How the gate reaches the user about a call in a chat.
+import type { Call, CallState } from '#shared/chat.ts';
+import { grantKey } from '#shared/transcript.ts';
+import type { Caller } from '../tools/gate.ts';
+import type { Turn } from './turn.ts';
+
+export function callerFor(turn: Turn, { id, source, tool }: Call, signal = turn.signal): Caller {
+  const { chatId, user, mode, transcript, emit } = turn;
+  const enter = (state: CallState) => {
+    emit({ type: 'call_changed', id, state });
+  };
+  return {
+    chatId,
+    mode,
+    signal,
+    granted: () => transcript().grants.includes(grantKey(source?.id ?? '', tool)),
+    onRunning: () => {
+      enter({ tag: 'running' });
+    },
+    ...(user && {
+      async approve(question) {
+        const answer = user.judge(id, signal);
+        enter({ tag: 'asking', ...question });
+        const verdict = await answer;
+        emit({ type: 'call_judged', id, verdict });
+        return verdict;
+      },
+      offerSignIn(problem, until) {
+        const skipped = user.skipSignIn(id, until);
+        enter({ tag: 'needs_auth', problem });
+        return skipped;
+      },
+    }),
+  };
+}

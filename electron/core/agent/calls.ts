@@ -1,0 +1,87 @@
+// The calls of one step.
+import type { Call } from '#shared/chat.ts';
+import { toProblem } from '#shared/failure.ts';
+import type { Problem } from '#shared/problem.ts';
+import type { Outcome } from '#shared/tool.ts';
+import { ignore } from '../system/abort.ts';
+import { leftOutOfChat } from '../tools/catalog.ts';
+import { admit } from '../tools/gate.ts';
+import { suggestion } from '../tools/suggestion.ts';
+import { checkArguments } from '../tools/validate.ts';
+import { callerFor } from './caller.ts';
+import { abridge } from './large-result.ts';
+import type { Offer } from './offer.ts';
+import { exec } from './own/exec.ts';
+import { readResult } from './own/read-result.ts';
+import { searchTools } from './own/search-tools.ts';
+import type { OwnTool } from './own/tool.ts';
+import type { Turn } from './turn.ts';
+
+const OWN_TOOLS = new Map([exec, readResult, searchTools].map((tool) => [tool.definition.name, tool]));
+
+/** Calls are approved in turn, run together, and reported to the model in the order in which it made them. */
+export async function runCalls(turn: Turn, offer: Offer, calls: readonly Call[]): Promise<void> {
+  const { emit, signal } = turn;
+  for (const call of calls) emit({ type: 'call_made', call });
+
+  const running: Promise<unknown>[] = [];
+  try {
+    for (const call of calls) {
+      const run = await prepare(turn, offer, call);
+      running.push(run().then((outcome) => end(turn, call, outcome), ignore));
+    }
+  } finally {
+    await Promise.all(running);
+  }
+  signal.throwIfAborted();
+}
+
+async function prepare(turn: Turn, offer: Offer, call: Call): Promise<() => Promise<Outcome>> {
+  const { name } = call.request;
+  const own = OWN_TOOLS.get(name);
+  if (own) return () => runOwn(own, turn, offer, call);
+
+  const refuse = (problem: Problem) => () => Promise.resolve({ kind: 'failed', problem } as const);
+  const source = offer.known.get(name)?.source;
+  if (!source) return refuse(unknownTool(name, offer));
+  if (turn.excluded().includes(source.configured.slug)) return refuse(leftOutOfChat(source));
+  return admit(turn.sandbox.gate, { source, tool: call.tool, args: call.args }, callerFor(turn, call));
+}
+
+function unknownTool(name: string, { tools, available, searching }: Offer): Problem {
+  const names = [...tools.keys(), ...available.map(({ qualifiedName }) => qualifiedName)];
+  const advice = searching ? 'Find one with search_tools.' : 'Use only the tools that you were given.';
+  return {
+    code: 'unknown_tool',
+    message: `There is no tool named "${name}".`,
+    detail: suggestion(name, names) ?? advice,
+  };
+}
+
+async function runOwn({ definition, run }: OwnTool, turn: Turn, offer: Offer, call: Call): Promise<Outcome> {
+  const started = performance.now();
+  try {
+    const args = checkArguments(definition, call.args);
+    turn.emit({ type: 'call_changed', id: call.id, state: { tag: 'running' } });
+    return {
+      kind: 'answered',
+      result: await run(args, { turn, offer, call }),
+      ms: performance.now() - started,
+    };
+  } catch (error) {
+    turn.signal.throwIfAborted();
+    return { kind: 'failed', problem: toProblem(error) };
+  }
+}
+
+function end({ results, emit }: Turn, { id }: Call, whole: Outcome): void {
+  let outcome = abridge(whole);
+  try {
+    if (outcome !== whole && whole.kind === 'answered') results.put(id, whole.result);
+  } catch (error) {
+    // The call has run, so what is left of its result matters more than the rest.
+    const warning = `The whole result could not be saved: ${toProblem(error).message}`;
+    if (outcome.kind === 'answered') outcome = { ...outcome, warning };
+  }
+  emit({ type: 'call_changed', id, state: { tag: 'ended', outcome } });
+}

@@ -1,0 +1,53 @@
+// A result that is too long for a model, or for the chat's own events.
+import { resultText } from '#shared/content.ts';
+import { KEPT_LENGTH } from '#shared/limits.ts';
+import { shortHash } from '#shared/text.ts';
+import { firstTokens, lastTokens } from '#shared/tokens.ts';
+import type { Content, Outcome } from '#shared/tool.ts';
+
+/** For the note in an excerpt's middle. */
+const NOTE_TOKENS = 90;
+
+/** What the model calls a result. */
+export function handleOf(callId: string): string {
+  return `r_${shortHash(callId)}`;
+}
+
+export function isMedia(piece: Content): boolean {
+  return piece.type === 'resource'
+    ? piece.resource.text === undefined
+    : ['image', 'audio'].includes(piece.type);
+}
+
+/** The outcome itself if it is short enough. Otherwise its text's two ends and its media, and how long it was. */
+export function abridge(outcome: Outcome, { head, tail } = KEPT_LENGTH): Outcome {
+  if (outcome.kind === 'failed') return outcome;
+  const { content, structuredContent, isError } = outcome.result;
+  const whole = resultText(outcome.result);
+  const isLong = whole.length > head + tail;
+  if (!isLong && JSON.stringify(structuredContent ?? null).length <= head + tail) return outcome;
+  const text = isLong ? whole.slice(0, head) + whole.slice(whole.length - tail) : whole;
+  const result = { content: [{ type: 'text', text } as const, ...content.filter(isMedia)], isError };
+  return { ...outcome, result, fullLength: whole.length };
+}
+
+interface Whole {
+  readonly length: number;
+  readonly handle?: string;
+}
+
+/**
+ * The start, and the end, where an error or a summary usually is. `text` may have been abridged already.
+ * Half a surrogate pair would fail a request.
+ */
+export function excerpt(text: string, tokens: number, whole: Whole): string {
+  if (whole.length <= text.length && firstTokens(text, tokens) === text) return text.toWellFormed();
+  const room = Math.max(0, tokens - NOTE_TOKENS);
+  const head = firstTokens(text.slice(0, KEPT_LENGTH.head), room * 0.8);
+  const tail = lastTokens(text.slice(Math.max(head.length, text.length - KEPT_LENGTH.tail)), room * 0.2);
+  const left = (whole.length - head.length - tail.length).toLocaleString('en');
+  const way = whole.handle
+    ? ` The whole result has the handle ${whole.handle}. Use read_result with "offset": ${head.length} to go on, or with "find" to search it. In exec, it is await tools.result({ handle }).`
+    : '';
+  return `${head}\n\n[${left} characters are left out here.${way}]\n\n${tail}`.toWellFormed();
+}

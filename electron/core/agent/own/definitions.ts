@@ -1,0 +1,35 @@
+// The tools that belong to the agent and to no source, as the model reads them. They are in every request,
+// so each word counts.
+import { z } from 'zod';
+import { describeTool } from '../../builtin/tool.ts';
+
+export const MAX_HITS = 20;
+
+export const SEARCH_TOOLS = describeTool('search_tools', {
+  description:
+    "Finds the sources' tools by what they do, or by name. Those that it finds can then be called directly. Search once for each kind of action.",
+  input: {
+    query: z.string().describe('A few words, such as "create calendar event"'),
+    limit: z.number().optional().describe(`How many: 5 unless given, ${MAX_HITS} at most`),
+    source: z.string().optional().describe('Search only this source'),
+  },
+});
+
+export const EXEC = describeTool('exec', {
+  description: `Runs a script that calls tools. Use it to loop, chain or filter many calls: only what it returns or logs reaches you. For a single call, use the tool itself. All of these need await:
+mcp.<server>.<tool>(args) gives { text, content, structuredContent } or throws. mcp__a-b__c-d is mcp.a_b.c_d.
+tools.search({ query }), tools.list({ server }), tools.describe({ ref }), mcp.servers()
+Promise.all runs calls together. There are no imports, files, network or timers.`,
+  input: {
+    code: z.string().describe('The body of an async function, in TypeScript or JavaScript. End with return.'),
+  },
+});
+
+export const READ_RESULT = describeTool('read_result', {
+  description: 'Reads or searches an earlier result of which a part was left out.',
+  input: {
+    handle: z.string(),
+    offset: z.number().optional().describe('The character to start at'),
+    find: z.string().optional().describe('Show only the places that hold this text'),
+  },
+});

@@ -1,0 +1,59 @@
+import { Failure } from '#shared/failure.ts';
+import { slugOf } from '#shared/slug.ts';
+import { clip, oneLine } from '#shared/text.ts';
+import { refsAmong } from '../../sandbox/refs.ts';
+import { wordingOf } from '../../tools/catalog.ts';
+import { suggestion } from '../../tools/suggestion.ts';
+import { budgetOf } from '../budget.ts';
+import { costOf } from '../found-tools.ts';
+import { serverNoteOf, writeNotes } from '../notes.ts';
+import { MAX_HITS, SEARCH_TOOLS } from './definitions.ts';
+import { ownTool } from './tool.ts';
+
+const DEFAULT_HITS = 5;
+const SUMMARY_LENGTH = 120;
+
+/** The definitions are not in the result: the next request has them among its tools. */
+export const searchTools = ownTool(
+  SEARCH_TOOLS,
+  async ({ query, limit = DEFAULT_HITS, source }, { turn, offer }) => {
+    const { finder, gate } = turn.sandbox;
+    const sources = offer.sources.filter(({ configured }) => !source || configured.slug === slugOf(source));
+    if (source && sources.length === 0) {
+      const slugs = offer.sources.map(({ configured }) => configured.slug);
+      const message = `There is no source "${source}" in this chat.`;
+      throw new Failure({ code: 'unknown_source', message, detail: suggestion(source, slugs) });
+    }
+    const most = Math.min(Math.max(1, limit), MAX_HITS);
+    const ranked = await finder.search(sources, query, most);
+    // Whoever names a source and matches nothing in it is best served by what it does have.
+    const hits = ranked.length === 0 && source ? finder.list(sources).slice(0, most) : ranked;
+    if (hits.length === 0)
+      return 'No tool matches. Try other words, the language of the source, or its name.';
+
+    const budget = budgetOf(turn.model.settings);
+    const refOf = refsAmong(gate.pool.all.map(({ configured }) => configured.slug));
+    let room = budget.foundTools;
+    const lines = hits.map((item) => {
+      const fits = costOf(item) <= room;
+      if (fits) room -= costOf(item);
+      const summary = clip(oneLine(wordingOf(item).description ?? ''), SUMMARY_LENGTH);
+      const remark = fits ? '' : ' [No room for its definition: in exec, tools.describe({ ref }) gives it.]';
+      return `- ${item.qualifiedName} (in exec: ${refOf(item)}): ${summary}${remark}`;
+    });
+    const met = new Set(offer.shown.map((item) => item.source));
+    const newcomers = [...new Set(hits.map((item) => item.source))].filter((each) => !met.has(each));
+    const notes = writeNotes(newcomers.map(serverNoteOf), Math.min(budget.notes, budget.result));
+
+    return {
+      content: [{ type: 'text', text: ['You can now call these:', ...lines, ...notes].join('\n') }],
+      structuredContent: {
+        tools: hits.map(({ source: { configured }, tool, qualifiedName }) => ({
+          source: configured.name,
+          name: tool.name,
+          qualifiedName,
+        })),
+      },
+    };
+  },
+);

@@ -1,0 +1,88 @@
+// The part that runs inside QuickJS. It gets there as text, so it can use nothing from outside its body.
+import type { Reply } from '#shared/ipc.ts';
+
+/** All that leads out of the sandbox. Only JSON passes. */
+export interface Exits {
+  readonly request: (method: string, json: string) => number;
+  readonly log: (json: string) => void;
+  readonly returned: (json: string) => void;
+  readonly threw: (json: string) => void;
+}
+
+export interface Thrown {
+  readonly name?: unknown;
+  readonly message?: unknown;
+  readonly code?: unknown;
+  readonly stack?: unknown;
+}
+
+export function guest({ request, log, returned, threw }: Exits) {
+  const { parse, stringify } = JSON;
+  const pending = new Map<number, (reply: Reply<unknown>) => void>();
+
+  /** What JSON would turn into `{}` or refuse is written in the nearest form that it has. */
+  function plain(_key: string, value: unknown): unknown {
+    if (typeof value === 'bigint') return String(value);
+    if (typeof value !== 'object') return value;
+    if (value instanceof Map) return Object.fromEntries(value);
+    if (value instanceof Set) return [...(value as Set<unknown>)];
+    if (value instanceof Error) return { ...(value as object), name: value.name, message: value.message };
+    if (value instanceof Promise) throw new TypeError('A promise stands where a value should. Await it.');
+    return value;
+  }
+  const toJson = (value: unknown) => (stringify(value, plain) as string | undefined) ?? 'null';
+
+  function show(value: unknown): string {
+    if (value instanceof Error) return value.toString();
+    if (typeof value !== 'object') return String(value as string);
+    try {
+      return toJson(value);
+    } catch {
+      return Object.prototype.toString.call(value);
+    }
+  }
+
+  function ask(method: string, input: unknown = {}): Promise<unknown> {
+    // It is made here, so that its stack has the line of the call.
+    const error = new Error();
+    return new Promise((resolve, reject) => {
+      pending.set(request(method, toJson(input)), (reply) => {
+        if (reply.ok) resolve(reply.value);
+        else reject(Object.assign(error, reply.problem));
+      });
+    });
+  }
+
+  /** Has every name, so that the host can say which one was meant. `await` and JSON probe for the two left out. */
+  const anyName = (target: object, member: (name: string) => unknown) =>
+    new Proxy(target, {
+      get: (_target, name) =>
+        typeof name === 'symbol' || name === 'then' || name === 'toJSON' ? undefined : member(name),
+    });
+  const method = (name: string) => (input: unknown) => ask(name, input);
+  const print = (...values: unknown[]) => log(stringify(values.map(show).join(' ')));
+
+  Object.assign(globalThis, {
+    // `mcp.call` is a method, and also the server of that name if there is one.
+    mcp: anyName({}, (server) =>
+      anyName(method(`mcp.${server}`), (tool) => (args: unknown) => ask('invoke', { server, tool, args })),
+    ),
+    tools: anyName({}, (name) => method(`tools.${name}`)),
+    console: anyName({}, () => print),
+  });
+
+  return {
+    run(body: () => Promise<unknown>): void {
+      body()
+        .then((value) => returned(toJson(value)))
+        .catch((error: unknown) => {
+          const { name, message = show(error), code, stack } = Object(error) as Thrown;
+          threw(stringify({ name, message, code, stack }));
+        });
+    },
+    settle(id: number, json: string): void {
+      pending.get(id)?.(parse(json) as Reply<unknown>);
+      pending.delete(id);
+    },
+  };
+}

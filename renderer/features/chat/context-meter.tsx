@@ -1,0 +1,96 @@
+import { useEffect, useState } from 'react';
+import type { ChatSummary, Usage } from '#shared/chat.ts';
+import { count } from '#shared/text.ts';
+import { estimateTokens, shortCount } from '#shared/tokens.ts';
+import { request } from '../../app/api.ts';
+import { Button } from '../../ui/button.tsx';
+import { Popover } from '../../ui/popover.tsx';
+import { useWorkspace } from '../workspace/store.ts';
+import { NEW, useChats, useSetting } from './store.ts';
+
+/** Sources connect in bursts, and one count after the burst is enough. */
+const SETTLE_MS = 200;
+const NEARLY_FULL = 0.8;
+
+const PARTS = [
+  { key: 'instructions', label: 'Instructions', colour: 'bg-muted-foreground' },
+  { key: 'tools', label: 'Tool definitions', colour: 'bg-primary' },
+  { key: 'messages', label: 'Messages', colour: 'bg-good' },
+  { key: 'results', label: 'Tool results', colour: 'bg-warn' },
+] as const;
+
+/** How much of the model's context the next request would take, and for what. */
+export function ContextMeter({ chat, draft }: { chat: ChatSummary | undefined; draft: string }) {
+  const stored = useUsage(chat);
+  if (!stored) return null;
+  const usage = { ...stored, messages: stored.messages + estimateTokens(draft) };
+  const { limit, toolsShown, toolsAvailable } = usage;
+  const total = PARTS.reduce((sum, { key }) => sum + usage[key], 0);
+
+  const trigger = (
+    <Button look="quiet" size="small" className={total > limit * NEARLY_FULL ? 'text-warn' : ''}>
+      {shortCount(total)} of {shortCount(limit)} <span className="max-[900px]:sr-only">tokens</span>
+    </Button>
+  );
+  return (
+    <Popover label="Context" trigger={trigger}>
+      <div className="flex flex-col gap-3 p-3.5">
+        <div aria-hidden className="flex h-2 overflow-hidden rounded-full bg-muted">
+          {PARTS.map(({ key, colour }) => (
+            <span
+              key={key}
+              className={colour}
+              style={{ width: `${(100 * usage[key]) / Math.max(limit, total)}%` }}
+            />
+          ))}
+        </div>
+        <dl className="flex flex-col gap-1.5">
+          {PARTS.map(({ key, label, colour }) => (
+            <div key={key} className="flex items-center justify-between">
+              <dt className="flex items-center gap-2">
+                <span className={`size-2 rounded-full ${colour}`} />
+                {label}
+              </dt>
+              <dd className="tabular-nums">{usage[key].toLocaleString('en')}</dd>
+            </div>
+          ))}
+        </dl>
+        <p className="text-xs text-muted-foreground">
+          {toolsShown < toolsAvailable
+            ? `The model has ${toolsShown} of ${count(toolsAvailable, 'tool')} in hand, and searches for the others.`
+            : `The model is sent every tool: ${toolsAvailable} in all.`}{' '}
+          The sizes are estimates.
+          {usage.isAssumed && ' The limit is assumed: you can give the true one in Settings.'}
+        </p>
+      </div>
+    </Popover>
+  );
+}
+
+function useUsage(chat: ChatSummary | undefined): Usage | undefined {
+  const [usage, setUsage] = useState<Usage>();
+  const chatId = chat?.id;
+  const { mode, excluded } = useSetting(chat);
+  const progress = useChats(({ loaded }) => {
+    const { entries = [], running } = loaded[chatId ?? NEW]?.transcript ?? {};
+    return `${entries.length} ${String(running)}`;
+  });
+  const surroundings = useWorkspace(({ model, sources }) =>
+    JSON.stringify([model, sources.map(({ slug, status, toolCount }) => [slug, status, toolCount])]),
+  );
+
+  useEffect(() => {
+    let current = true;
+    const show = (counted?: Usage) => current && setUsage(counted);
+    // A chat that cannot be read says so itself.
+    const timer = setTimeout(
+      () => void request('chats.usage', { chatId, mode, excluded }).then(show, () => show()),
+      SETTLE_MS,
+    );
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [chatId, mode, excluded, progress, surroundings]);
+  return usage;
+}

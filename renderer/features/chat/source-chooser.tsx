@@ -1,0 +1,82 @@
+import { ChevronDown } from 'lucide-react';
+import { useState } from 'react';
+import type { ChatSummary } from '#shared/chat.ts';
+import { count } from '#shared/text.ts';
+import { Avatar } from '../../ui/avatar.tsx';
+import { Button } from '../../ui/button.tsx';
+import { Input } from '../../ui/field.tsx';
+import { Popover } from '../../ui/popover.tsx';
+import { StatusWord } from '../sources/status.tsx';
+import { useWorkspace } from '../workspace/store.ts';
+import { setExcluded, useSetting } from './store.ts';
+
+const FILTER_FROM = 10;
+
+/** Which sources a chat may use. One that is added later is in, unless it is taken out. */
+export function SourceChooser({ chat }: { chat: ChatSummary | undefined }) {
+  const { excluded } = useSetting(chat);
+  const [filter, setFilter] = useState('');
+  const sources = useWorkspace((workspace) => workspace.sources).filter(
+    ({ status }) => status !== 'disabled' && status !== 'untrusted',
+  );
+  const shown = sources.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase()));
+  const chosen = sources.filter(({ slug }) => !excluded.includes(slug)).length;
+  const choose = (group: typeof sources, on: boolean) => {
+    const slugs = group.map(({ slug }) => slug);
+    setExcluded(chat, [...excluded.filter((slug) => !slugs.includes(slug)), ...(on ? [] : slugs)]);
+  };
+
+  const trigger = (
+    <Button look="quiet" size="small" className="-mr-2 ml-auto">
+      {chosen < sources.length ? `${chosen} of ${count(sources.length, 'source')}` : count(chosen, 'source')}{' '}
+      in this chat
+      <ChevronDown />
+    </Button>
+  );
+  return (
+    <Popover label="Sources in this chat" trigger={trigger}>
+      <div className="flex items-center gap-1 border-b p-1.5">
+        {sources.length >= FILTER_FROM ? (
+          <Input
+            type="search"
+            aria-label="Filter sources"
+            placeholder="Filter"
+            value={filter}
+            onChange={setFilter}
+          />
+        ) : (
+          <p className="flex-1 pl-2 text-xs text-muted-foreground">The agent can use</p>
+        )}
+        <Button look="quiet" size="small" onClick={() => choose(shown, true)}>
+          All
+        </Button>
+        <Button look="quiet" size="small" onClick={() => choose(shown, false)}>
+          None
+        </Button>
+      </div>
+      <div className="max-h-96 overflow-y-auto p-1">
+        {shown.map((source) => (
+          <label key={source.slug} className="flex h-8 items-center gap-2.5 rounded-md px-2.5 hover:bg-muted">
+            <input
+              type="checkbox"
+              aria-label={source.name}
+              className="size-4 shrink-0 accent-primary"
+              checked={!excluded.includes(source.slug)}
+              onChange={({ target }) => choose([source], target.checked)}
+            />
+            <Avatar name={source.name} />
+            <span className="flex-1 truncate">{source.name}</span>
+            {source.status === 'connected' ? (
+              <span className="shrink-0 text-xs text-muted-foreground">
+                {count(source.toolCount, 'tool')}
+              </span>
+            ) : (
+              <StatusWord status={source.status} />
+            )}
+          </label>
+        ))}
+        {shown.length === 0 && <p className="px-2.5 py-2 text-muted-foreground">No source matches.</p>}
+      </div>
+    </Popover>
+  );
+}
