@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { chatEventSchema, chatSummarySchema, usageSchema } from './chat.ts';
+import { modelRequests, modelTopics } from './model-ipc.ts';
 import { activitySchema, ruleListSchema, treatmentSchema } from './permissions.ts';
 import type { Problem } from './problem.ts';
-import { modelDraftSchema, preferencesSchema } from './settings.ts';
+import { preferencesSchema } from './settings.ts';
 import { sourceDetailSchema, trialSchema } from './source.ts';
 import { sourceDraftSchema, submissionSchema } from './source-draft.ts';
 import { modeSchema, verdictSchema } from './tool.ts';
@@ -67,9 +68,7 @@ export const requests = {
   'import.file': [z.object({ path: z.string() }), importPreviewSchema],
   'import.apply': [z.object({ id: z.string(), slugs: z.array(z.string()) }), nothing],
 
-  'model.list': [modelDraftSchema, z.array(z.string())],
-  'model.save': [modelDraftSchema, nothing],
-  'model.keySource': [modelDraftSchema, z.string().optional()],
+  ...modelRequests,
 
   'chats.list': [nothing, z.array(chatSummarySchema)],
   'chats.open': [chat, chatEvents],
@@ -95,6 +94,7 @@ export const topics = {
   chats: z.array(chatSummarySchema),
   chatEvents,
   activity: nothing,
+  ...modelTopics,
 } as const;
 
 export type Method = keyof typeof requests;

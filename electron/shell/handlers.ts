@@ -2,6 +2,7 @@ import { type BrowserWindow, dialog, shell } from 'electron';
 import type { Host } from '../core/host.ts';
 import { writeText } from '../core/system/files.ts';
 import type { Handlers } from './ipc.ts';
+import { modelHandlers } from './model-handlers.ts';
 import type { PreferenceStore } from './preferences.ts';
 
 export async function openProject(
@@ -14,7 +15,7 @@ export async function openProject(
 }
 
 export function createHandlers(host: Host, preferences: PreferenceStore, window: BrowserWindow): Handlers {
-  const { config, sources, guard, rules, editor, importer, models, chats } = host;
+  const { config, sources, guard, rules, editor, importer, chats } = host;
   return {
     'workspace.get': () => host.workspace(),
     'preferences.get': () => preferences.get(),
@@ -75,9 +76,7 @@ export function createHandlers(host: Host, preferences: PreferenceStore, window:
     'import.file': async ({ path }) => importer.preview(await importer.fromFile(path)),
     'import.apply': ({ id, slugs }) => importer.applyPreview(id, slugs),
 
-    'model.list': (draft) => models.list(draft),
-    'model.save': (draft) => models.save(draft),
-    'model.keySource': (draft) => models.keySource(draft),
+    ...modelHandlers(host),
 
     'chats.list': () => chats.list(),
     'chats.open': ({ chatId }) => chats.open(chatId),

@@ -1,0 +1,11 @@
+import type { modelRequests } from '#shared/model-ipc.ts';
+import type { Host } from '../core/host.ts';
+import type { Handlers } from './ipc.ts';
+
+export function modelHandlers({ models }: Host): Pick<Handlers, keyof typeof modelRequests> {
+  return {
+    'model.list': (draft) => models.list(draft),
+    'model.save': (draft) => models.save(draft),
+    'model.keySource': (draft) => models.keySource(draft),
+  };
+}
