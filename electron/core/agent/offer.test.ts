@@ -81,7 +81,7 @@ describe('tool search', () => {
   test('lets go of the tools that were used longest ago, which can still be called', async ({ world }) => {
     const { model, labs, turn } = await setUp(world, MANY_TOOLS, 8192);
     const searches = Object.keys(MANY_TOOLS).map((area) =>
-      own('search_tools', { query: `list devices ${area}` }),
+      own('search_tools', { query: `${area} devices` }),
     );
     await turn([...searches, own('mcp__north__list_device'), DONE]);
     const [before, after] = model.requests.slice(-2).map(names);

@@ -34,7 +34,7 @@ export function guest({ request, log, returned, threw }: Exits) {
 
   function show(value: unknown): string {
     if (value instanceof Error) return value.toString();
-    if (typeof value !== 'object') return String(value as string);
+    if (typeof value !== 'object') return (String as (value: unknown) => string)(value);
     try {
       return toJson(value);
     } catch {

@@ -31,7 +31,8 @@ test.for(readdirSync(HOMES))(
     // The servers that it was saved with are long gone.
     const model = await startModel(world);
     world.sources({ Lab: { url: (await remoteLab(world)).url } });
-    host.config.reload();
+    world.settings({ model: { ...model.settings, contextTokens: 16_000 } });
+  host.config.reload();
     model.script(
       ({ results }) => ({
         calls: [
