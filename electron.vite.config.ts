@@ -3,6 +3,7 @@ import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
 import type { Plugin } from 'vite';
+import { APP_SCHEME } from './shared/app.ts';
 
 /** No remote script, style, image or request. Live reloading alone needs its socket and an inline script. */
 function contentSecurityPolicy(): Plugin {
@@ -15,6 +16,8 @@ function contentSecurityPolicy(): Plugin {
         "style-src 'self' 'unsafe-inline'",
         "font-src 'self'",
         'img-src data:',
+        'media-src data:',
+        `frame-src ${APP_SCHEME}:`,
         "base-uri 'none'",
         "form-action 'none'",
       ].join('; ');

@@ -8,7 +8,7 @@ import tseslint from 'typescript-eslint';
 
 /** The core's layers, highest first. A folder may import only from rows below its own. */
 const LAYERS = [
-  ['setup'],
+  ['setup', 'apps'],
   ['agent'],
   ['sandbox'],
   ['tools'],

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { app } from 'electron';
 import { ensureHome } from './core/host.ts';
+import { registerAppScheme } from './shell/app-frames.ts';
 import { projectArgument, showFailure, startApp } from './shell/app.ts';
 
 function giveUp(error: unknown): void {
@@ -10,6 +11,8 @@ function giveUp(error: unknown): void {
 
 // Node would announce on every start that its SQLite is experimental.
 process.removeAllListeners('warning');
+
+registerAppScheme();
 
 try {
   // The lock below lives in this folder, so there is one window for each home.

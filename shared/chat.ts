@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { askReasonSchema } from './permissions.ts';
 import { problemSchema } from './problem.ts';
+import { attachmentSchema } from './resource.ts';
 import { jsonObjectSchema, modeSchema, outcomeSchema, verdictSchema } from './tool.ts';
 
 /** What a provider attached to a part, such as a reasoning signature. It is stored unchanged. */
@@ -17,13 +18,21 @@ const callSchema = z.object({
   source: z.object({ id: z.string(), slug: z.string(), name: z.string() }).optional(),
   tool: z.string(),
   args: z.unknown(),
+  /** The URI of the tool's own interface, if it has one. */
+  app: z.string().optional(),
+});
+
+export const progressSchema = z.object({
+  progress: z.number(),
+  total: z.number().optional(),
+  message: z.string().optional(),
 });
 
 const callStateSchema = z.discriminatedUnion('tag', [
   z.object({ tag: z.literal('queued') }),
   z.object({ tag: z.literal('asking'), reason: askReasonSchema, diff: z.array(z.string()).optional() }),
   z.object({ tag: z.literal('needs_auth'), problem: problemSchema }),
-  z.object({ tag: z.literal('running') }),
+  z.object({ tag: z.literal('running'), progress: progressSchema.optional() }),
   z.object({ tag: z.literal('ended'), outcome: outcomeSchema }),
 ]);
 
@@ -35,7 +44,11 @@ const endingSchema = z.discriminatedUnion('tag', [
 
 /** A chat is the list of these, as stored. Stored events must parse in every later release. */
 export const chatEventSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('user_message'), text: z.string() }),
+  z.object({
+    type: z.literal('user_message'),
+    text: z.string(),
+    attachments: z.array(attachmentSchema).optional(),
+  }),
   z.object({ type: z.literal('run_started') }),
   z.object({ type: z.literal('waiting'), sources: z.array(z.string()) }),
   z.object({ type: z.literal('step_started'), model: z.string() }),
@@ -49,6 +62,8 @@ export const chatEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('call_made'), call: callSchema }),
   z.object({ type: z.literal('call_changed'), id: z.string(), state: callStateSchema }),
   z.object({ type: z.literal('call_judged'), id: z.string(), verdict: verdictSchema }),
+  /** A tool was allowed for the chat outside any call of the model's. */
+  z.object({ type: z.literal('granted'), sourceId: z.string(), tool: z.string() }),
   z.object({ type: z.literal('notice'), text: z.string() }),
   z.object({ type: z.literal('run_ended'), ending: endingSchema }),
 ]);
@@ -87,3 +102,4 @@ export type Ending = Readonly<z.infer<typeof endingSchema>>;
 export type ChatEvent = Readonly<z.infer<typeof chatEventSchema>>;
 export type ChatSummary = Readonly<z.infer<typeof chatSummarySchema>>;
 export type Usage = Readonly<z.infer<typeof usageSchema>>;
+export type Progress = Readonly<z.infer<typeof progressSchema>>;

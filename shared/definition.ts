@@ -54,6 +54,7 @@ export const definitionSchema = z
     openapi: text.describe("The file or URL of that API's OpenAPI document."),
     query: textMap.describe('Query parameters sent with every request to that API.'),
     sensitive_tools: texts.describe('Names or globs of tools that always ask.'),
+    roots: flag.describe('With false, the server is not told which project is open.'),
     enabled: flag.describe('A disabled source is not started.'),
     description: text.describe('What the source is for.'),
     startup_timeout_ms: milliseconds.describe('How long it may take to list its tools. Default 120000.'),

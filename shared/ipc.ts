@@ -3,6 +3,8 @@ import { chatEventSchema, chatSummarySchema, usageSchema } from './chat.ts';
 import { modelRequests, modelTopics } from './model-ipc.ts';
 import { activitySchema, ruleListSchema, treatmentSchema } from './permissions.ts';
 import type { Problem } from './problem.ts';
+import { protocolRequests, protocolTopics } from './protocol-ipc.ts';
+import { attachmentSchema } from './resource.ts';
 import { preferencesSchema } from './settings.ts';
 import { sourceDetailSchema, trialSchema } from './source.ts';
 import { sourceDraftSchema, submissionSchema } from './source-draft.ts';
@@ -69,10 +71,16 @@ export const requests = {
   'import.apply': [z.object({ id: z.string(), slugs: z.array(z.string()) }), nothing],
 
   ...modelRequests,
+  ...protocolRequests,
 
   'chats.list': [nothing, z.array(chatSummarySchema)],
   'chats.open': [chat, chatEvents],
-  'chats.send': [setting.partial({ excluded: true }).extend({ text: z.string() }), chat],
+  'chats.send': [
+    setting
+      .partial({ excluded: true })
+      .extend({ text: z.string(), attachments: z.array(attachmentSchema).optional() }),
+    chat,
+  ],
   'chats.usage': [setting, usageSchema.optional()],
   'chats.result': [call, z.string()],
   'chats.saveResult': [call, nothing],
@@ -95,6 +103,7 @@ export const topics = {
   chatEvents,
   activity: nothing,
   ...modelTopics,
+  ...protocolTopics,
 } as const;
 
 export type Method = keyof typeof requests;

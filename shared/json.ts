@@ -52,3 +52,8 @@ export function resolvePointer(root: unknown, ref: string): unknown {
       : undefined;
   return steps.reduce(into, root);
 }
+
+export function isDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
+}

@@ -13,7 +13,13 @@ export const SCRIPT_LIMITS = {
   outputBytes: 16 * MB,
   /** The arguments of all of its calls together. */
   argumentBytes: 64 * MB,
+  /** How deep its value and its arguments may be nested. */
+  depth: 100,
 };
 
 /** How many characters of a result stand in the chat's own events. A longer one is stored beside them. */
 export const KEPT_LENGTH = { head: 40_000, tail: 10_000 };
+
+/** Of a file, a resource or a prompt. */
+export const MAX_ATTACHMENT_MB = 20;
+export const MAX_ATTACHMENTS = 20;

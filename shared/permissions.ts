@@ -34,6 +34,7 @@ const warrantSchema = z.enum([
   'safe_pattern',
   'safe_hint',
   'execute_mode',
+  'resource',
 ]);
 
 export const activitySchema = z.object({

@@ -25,13 +25,33 @@ export const sourceSummarySchema = z.object({
   signingIn: z.boolean(),
   /** A script added it, so it is in no file. */
   registered: z.boolean(),
+  offers: z.object({ resources: z.boolean(), prompts: z.boolean() }),
+  /** They grow when its resources or prompts change, and when the resource on show does. */
+  revisions: z.object({ lists: z.number(), watched: z.number() }),
   /** Grows whenever anything on the source's page changes. */
   revision: z.number(),
 });
 
 const placeSchema = z.object({ file: z.string(), line: z.number() });
 
-const outputLineSchema = z.object({ at: z.number(), text: z.string() });
+/** A log message has a level. What the server printed has none. */
+const outputLineSchema = z.object({ at: z.number(), text: z.string(), level: z.string().optional() });
+
+export const MAX_TRAFFIC = 500;
+
+export const trafficEntrySchema = z.object({
+  serial: z.number(),
+  at: z.number(),
+  direction: z.enum(['in', 'out']),
+  kind: z.enum(['request', 'notification', 'result', 'error']),
+  /** An answer has those of its request, and the time since that. */
+  method: z.string(),
+  label: z.string(),
+  ms: z.number().optional(),
+  /** The start of the JSON, and the length of all of it. */
+  body: z.string(),
+  length: z.number(),
+});
 
 const authSummarySchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('none') }),
@@ -62,6 +82,8 @@ const toolSummarySchema = z.object({
   description: z.string(),
   /** The server's word, whether or not it counts. */
   readOnly: z.boolean(),
+  /** Whether it has an interface, or is there only for one. */
+  app: z.enum(['has', 'only']).optional(),
   treatment: treatmentSchema,
   pin: z.enum(['same', 'changed', 'new']),
 });
@@ -109,3 +131,4 @@ export type AuthSummary = Readonly<z.infer<typeof authSummarySchema>>;
 export type VariableReport = Readonly<z.infer<typeof variableReportSchema>>;
 export type Unset = Readonly<z.infer<typeof unsetSchema>>;
 export type Trial = Readonly<z.infer<typeof trialSchema>>;
+export type TrafficEntry = Readonly<z.infer<typeof trafficEntrySchema>>;

@@ -15,20 +15,28 @@ export const toolSchema = z.object({
     .partial()
     .loose()
     .optional(),
+  /** From its `_meta`: the interface that it has, and who may call it. Both may, unless it says. */
+  ui: z.object({ resourceUri: z.string().optional(), visibility: z.array(z.string()).optional() }).optional(),
 });
 
-const contentSchema = z.discriminatedUnion('type', [
+export const APP_MIME_TYPE = 'text/html;profile=mcp-app';
+
+export const resourceContentsSchema = z
+  .looseObject({
+    uri: z.string(),
+    mimeType: z.string().optional().catch(undefined),
+    text: z.string().optional(),
+    blob: z.string().optional(),
+  })
+  .refine(({ text, blob }) => (text ?? blob) !== undefined, 'It has neither text nor a blob');
+
+export const contentSchema = z.discriminatedUnion('type', [
   z.looseObject({ type: z.literal('text'), text: z.string() }),
   z.looseObject({ type: z.enum(['image', 'audio']), data: z.string(), mimeType: z.string() }),
   z.looseObject({ type: z.literal('resource_link'), uri: z.string(), name: z.string() }),
   z.looseObject({
     type: z.literal('resource'),
-    resource: z.looseObject({
-      uri: z.string(),
-      mimeType: z.string().optional(),
-      text: z.string().optional(),
-      blob: z.string().optional(),
-    }),
+    resource: resourceContentsSchema,
   }),
 ]);
 

@@ -1,5 +1,7 @@
 import type { Call, CallState, ChatEvent, Ending, ProviderData } from './chat.ts';
 import type { Problem } from './problem.ts';
+import type { Attachment } from './resource.ts';
+import type { ToolResult } from './tool.ts';
 
 export interface ProsePart {
   readonly kind: 'text' | 'reasoning';
@@ -24,9 +26,15 @@ export interface Step {
   readonly abandoned?: true;
 }
 
+export interface UserEntry {
+  readonly kind: 'user';
+  readonly text: string;
+  readonly attachments: readonly Attachment[];
+}
+
 export type Entry =
   | Step
-  | { readonly kind: 'user'; readonly text: string }
+  | UserEntry
   | { readonly kind: 'notice'; readonly text: string }
   | { readonly kind: 'stopped' }
   | { readonly kind: 'failed'; readonly problem: Problem };
@@ -50,7 +58,7 @@ export function grantKey(sourceId: string, tool: string): string {
 export function reduceTranscript(chat: Transcript, event: ChatEvent): Transcript {
   switch (event.type) {
     case 'user_message':
-      return append(chat, { kind: 'user', text: event.text });
+      return append(chat, { kind: 'user', text: event.text, attachments: event.attachments ?? [] });
     case 'notice':
       return append(chat, { kind: 'notice', text: event.text });
     case 'run_started': {
@@ -75,6 +83,8 @@ export function reduceTranscript(chat: Transcript, event: ChatEvent): Transcript
       if (event.verdict !== 'chat' || !call?.source) return chat;
       return { ...chat, grants: [...chat.grants, grantKey(call.source.id, call.tool)] };
     }
+    case 'granted':
+      return { ...chat, grants: [...chat.grants, grantKey(event.sourceId, event.tool)] };
     case 'run_ended':
       return endRun(chat, event.ending);
   }
@@ -129,18 +139,27 @@ export function lastCalls(chat: Transcript): CallPart[] {
   return lastStep(chat)?.parts.filter((part) => part.kind === 'call') ?? [];
 }
 
-/** The first answered call whose id matches, with its result as far as the events hold it. */
-export function findResult({ entries }: Transcript, matches: (callId: string) => boolean) {
-  for (const part of entries.flatMap((entry) => (entry.kind === 'step' ? entry.parts : []))) {
-    if (
-      part.kind === 'call' &&
-      part.state.tag === 'ended' &&
-      part.state.outcome.kind === 'answered' &&
-      matches(part.id)
-    )
-      return { id: part.id, result: part.state.outcome.result };
-  }
-  return undefined;
+export function callsIn(entries: readonly Entry[]): CallPart[] {
+  return entries.flatMap((entry) =>
+    entry.kind === 'step' ? entry.parts.filter((part) => part.kind === 'call') : [],
+  );
+}
+
+export function answerOf({ state }: CallPart): ToolResult | undefined {
+  return state.tag === 'ended' && state.outcome.kind === 'answered' ? state.outcome.result : undefined;
+}
+
+/** The result of a call, as far as the events hold it, or the content of an attachment, by its id. */
+export function findResult({ entries }: Transcript, matches: (id: string) => boolean) {
+  const results = [
+    ...callsIn(entries).map((call) => ({ id: call.id, result: answerOf(call) })),
+    ...entries
+      .flatMap((entry) => (entry.kind === 'user' ? entry.attachments : []))
+      .map(({ id, content }) => ({ id, result: { content } })),
+  ];
+  return results.find(
+    (each): each is { id: string; result: ToolResult } => each.result !== undefined && matches(each.id),
+  );
 }
 
 function changeParts(chat: Transcript, change: (parts: readonly Part[]) => readonly Part[]): Transcript {

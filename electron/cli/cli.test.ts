@@ -1,26 +1,12 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { BIN, loginByCli, runCli } from '#fixtures/cli.ts';
+import { onTerminal, loginByCli, runCli } from '#fixtures/cli.ts';
 import { quoteResult, startModel } from '#fixtures/model.ts';
 import { protectedLab } from '#fixtures/oauth.ts';
 import { EVERYTHING, localLab } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
 import { isAlive, NO_KEYRING, repo } from '#fixtures/world.ts';
-
-/** Runs a command on a real terminal, typing each answer once its prompt has appeared. */
-async function onTerminal(world, command, prompt, answer) {
-  const child = spawn('script', ['-qec', `node "${BIN}" ${command}`, '/dev/null'], { env: world.env });
-  world.defer(() => child.kill());
-  let screen = '';
-  child.stdout.on('data', (chunk) => (screen += chunk));
-  await expect.poll(() => screen).toContain(prompt);
-  child.stdin.write(answer);
-  const [code] = await once(child, 'close');
-  return { code, screen };
-}
 
 describe('mcp', () => {
   test('lists every source, and exits 1 if an enabled one is not connected', async ({ world }) => {
@@ -151,7 +137,7 @@ describe('ask', () => {
     (await startModel(world)).script(WRITE, { text: 'Done \x1b[2Jnow.' });
     const lab = localLab(world);
     world.sources({ lab: lab.definition });
-    const { code, screen } = await onTerminal(world, 'ask Go', '[N] deny', `${key}\n`);
+    const { code, screen } = await onTerminal(world, 'ask Go', ['[N] deny', `${key}\n`]);
     expect([code, lab.calls()]).toEqual([0, calls]);
     expect(screen).toContain('Done \\u{1b}[2Jnow.');
   });
@@ -177,7 +163,7 @@ describe('credentials', () => {
     'secret set hides what is typed on a terminal',
     async ({ world }) => {
       const received = withSecret(world);
-      const { code, screen } = await onTerminal(world, 'secret set lab KEY', 'KEY:', 'typed-secret\r');
+      const { code, screen } = await onTerminal(world, 'secret set lab KEY', ['KEY:', 'typed-secret\r']);
       expect([code, screen.includes('typed-secret'), await received()]).toEqual([0, false, 'typed-secret']);
     },
   );

@@ -4,7 +4,8 @@ import { explain, Failure, toProblem } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { ShowSignIn } from '../core/auth/sign-in.ts';
 import { createHost, type Host } from '../core/host.ts';
-import { interactive, note, print, printJson } from './terminal.ts';
+import { askOnTerminal } from './questions.ts';
+import { interactive, note, openInBrowser, print, printJson } from './terminal.ts';
 
 /** These mean that the command was written wrongly, not that it failed. */
 const WRONG_CALLS = [
@@ -55,6 +56,7 @@ export async function withSession(
       project: options.project,
       lifetime: 'command',
       attended: interactive,
+      askUser: interactive ? askOnTerminal : undefined,
       showSignIn: signInPort(options),
       scriptWorker: join(import.meta.dirname, 'script-worker.js'),
     });
@@ -118,9 +120,7 @@ function signInPort({ browser = true }: CommonOptions): ShowSignIn {
   return async ({ url, sourceName }) => {
     if (browser) {
       note(`Opening your browser to sign in to ${sourceName}. If nothing opens, go to:\n${url.href}`);
-      // Without this the browser, if it is an Electron app's, would start as a plain Node.
-      delete process.env.ELECTRON_RUN_AS_NODE;
-      await (await import('open')).default(url.href).catch(() => undefined);
+      await openInBrowser(url.href);
     } else {
       note(`To sign in to ${sourceName}, open this address in a browser on this computer:`);
       print(url.href);

@@ -28,18 +28,38 @@ export function note(text: string): void {
   process.stderr.write(`${forStream(process.stderr, text)}\n`);
 }
 
-/** The first letter of the answer, in lower case. Ctrl-C and Ctrl-D answer nothing. */
-export async function askKey(question: string, signal: AbortSignal): Promise<string> {
+/** Ctrl-C and Ctrl-D answer nothing. */
+export async function askLine(question: string, signal: AbortSignal): Promise<string | undefined> {
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   prompt.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
   try {
-    return (await prompt.question(forStream(process.stderr, question), { signal }))
-      .trim()
-      .toLowerCase()
-      .slice(0, 1);
+    return await prompt.question(forStream(process.stderr, question), { signal });
   } catch {
-    return '';
+    return undefined;
   } finally {
     prompt.close();
   }
+}
+
+/** The first letter of the answer, in lower case. */
+export async function askKey(question: string, signal: AbortSignal): Promise<string> {
+  return ((await askLine(question, signal)) ?? '').trim().toLowerCase().slice(0, 1);
+}
+
+let prompts: Promise<unknown> = Promise.resolve();
+
+/** There is one terminal, so prompts take turns. One whose signal has aborted by then is not shown. */
+export function inTurn<Answer>(signal: AbortSignal, prompt: () => Promise<Answer>): Promise<Answer> {
+  const answer = prompts.then(() => {
+    signal.throwIfAborted();
+    return prompt();
+  });
+  prompts = answer.catch(() => undefined);
+  return answer;
+}
+
+export async function openInBrowser(url: string): Promise<void> {
+  // Without this the browser, if it is an Electron app's, would start as a plain Node.
+  delete process.env.ELECTRON_RUN_AS_NODE;
+  await (await import('open')).default(url).catch(() => undefined);
 }

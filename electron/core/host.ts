@@ -4,8 +4,10 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Outcome } from '#shared/tool.ts';
 import type { Workspace } from '#shared/workspace.ts';
+import { createAnswerer } from './agent/answerer.ts';
 import { type ChatEvents, Chats } from './agent/chats.ts';
 import { createModels } from './agent/models.ts';
+import { createApps } from './apps/apps.ts';
 import { Keychain } from './auth/keychain.ts';
 import type { ShowSignIn } from './auth/sign-in.ts';
 import { Config } from './config/config.ts';
@@ -17,7 +19,6 @@ import { createEditor } from './setup/editor.ts';
 import { createImporter } from './setup/importer.ts';
 import { createRulesEditor } from './setup/rules-editor.ts';
 import { detailOf, summaryOf } from './setup/views.ts';
-import type { Elicit } from './sources/handshake.ts';
 import type { SourceContext } from './sources/open.ts';
 import { createLedger, endOrphans } from './sources/orphans.ts';
 import { Pool } from './sources/pool.ts';
@@ -30,6 +31,7 @@ import { type Environment, withLoginShell } from './system/environment.ts';
 import { fileFailure } from './system/files.ts';
 import { Network, type SystemProxy } from './system/network.ts';
 import { identify } from './system/processes.ts';
+import { type AskUser, createAsk } from './tools/asking.ts';
 import { createFinder } from './tools/finder.ts';
 import type { Caller } from './tools/gate.ts';
 
@@ -50,7 +52,8 @@ export interface Ports {
   /** Runs slow work elsewhere. Without it, that work runs on this thread. */
   readonly jobs?: Jobs;
   readonly systemProxy?: SystemProxy;
-  readonly elicit?: Elicit;
+  /** Puts a server's question to the user. Without it, every question is declined. */
+  readonly askUser?: AskUser;
 }
 
 interface HostEvents {
@@ -107,19 +110,23 @@ export function createHost(ports: Ports) {
     ledger: createLedger(home, self),
     orphansEnded: endOrphans(home),
     showSignIn: ports.showSignIn,
-    elicit: ports.elicit,
   };
-  const pool = new Pool(context, { eager: isWindow, onChange });
+  const activity = createActivityStore(db, ports.lifetime, () => events.emit('activity'));
+  const models = createModels({ config, keychain, environment, fetch: network.fetch });
+  const ask = createAsk(ports.askUser);
+  const pool = new Pool(context, {
+    eager: isWindow,
+    answererFor: createAnswerer(ask, models, activity),
+    onChange,
+  });
   const guard = createGuard(home, context.pins, () => {
     for (const source of pool.all) source.changed();
   });
-  const activity = createActivityStore(db, ports.lifetime, () => events.emit('activity'));
   const gate = { pool, guard, activity };
   const finder = createFinder(pool, guard);
   const registry = createRegistry(context, gate);
   const sandbox = { gate, finder, config, registry, workerFile: ports.scriptWorker };
   const editor = createEditor(context, pool, guard);
-  const models = createModels({ config, keychain, environment, fetch: network.fetch });
   const store = createChatStore(db);
   const chats = new Chats({
     store,
@@ -131,6 +138,7 @@ export function createHost(ports: Ports) {
     onListChange: () => events.emit('chats'),
     onEvents: (batch) => events.emit('chatEvents', batch),
   });
+  const apps = createApps(gate, chats, ask);
   pool.reconcile();
 
   return {
@@ -147,6 +155,7 @@ export function createHost(ports: Ports) {
     importer: createImporter(context, jobs.findServers),
     models,
     chats,
+    apps,
 
     workspace(): Workspace {
       const { project, brokenFiles, warnings, model } = config.current;
@@ -186,6 +195,7 @@ export function createHost(ports: Ports) {
     /** Ends every run, connection and child. */
     close: once(async () => {
       config.close();
+      apps.closeAll();
       await chats.stop();
       await Promise.all([editor.cancelTest(), registry.clear(), pool.close(), context.orphansEnded]);
       await network.close();

@@ -1,11 +1,14 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { app, type BrowserWindow, dialog, powerMonitor } from 'electron';
+import { app, type BrowserWindow, dialog, powerMonitor, shell } from 'electron';
 import { explain, toProblem } from '#shared/failure.ts';
 import type { ChatEvents } from '../core/agent/chats.ts';
 import { createHost, type Host } from '../core/host.ts';
+import { throttle } from '../core/system/throttle.ts';
+import { createInbox } from '../core/tools/inbox.ts';
+import { serveApps } from './app-frames.ts';
 import { createHandlers, openProject } from './handlers.ts';
-import { serve } from './ipc.ts';
+import { publisher, serve } from './ipc.ts';
 import { openMainWindow } from './main-window.ts';
 import { installMenu } from './menu.ts';
 import { builtFile } from './pages.ts';
@@ -36,6 +39,11 @@ export function startApp(): void {
   const preferences = openPreferences();
   installMenu();
   const window = openMainWindow(preferences);
+  const publish = publisher(window);
+  const inbox = createInbox(
+    throttled(window, () => publish('questions', inbox.list())),
+    (url) => shell.openExternal(url),
+  );
   const host = createHost({
     env: process.env,
     lifetime: 'window',
@@ -44,9 +52,11 @@ export function startApp(): void {
     scriptWorker: builtFile('main/script-worker.js'),
     jobs: jobsInWorkers,
     systemProxy,
+    askUser: inbox.ask,
   });
 
-  const publish = serve(window, createHandlers(host, preferences, window));
+  serve(window, createHandlers(host, preferences, window, inbox));
+  serveApps(window, host.apps);
   host.events.on(
     'workspace',
     throttled(window, () => publish('workspace', host.workspace())),
@@ -91,13 +101,9 @@ export function startApp(): void {
 }
 
 function throttled(window: BrowserWindow, work: () => void, ms = PUBLISH_MS): () => void {
-  let pending: NodeJS.Timeout | undefined;
-  return () => {
-    pending ??= setTimeout(() => {
-      pending = undefined;
-      if (!window.isDestroyed()) work();
-    }, ms);
-  };
+  return throttle(ms, () => {
+    if (!window.isDestroyed()) work();
+  });
 }
 
 /** A script can make thousands of events a second. Those that follow each other in a chat leave as one batch. */

@@ -1,9 +1,12 @@
 import { type BrowserWindow, dialog, shell } from 'electron';
+import { resultText } from '#shared/content.ts';
 import type { Host } from '../core/host.ts';
-import { writeText } from '../core/system/files.ts';
-import type { Handlers } from './ipc.ts';
+import type { Inbox } from '../core/tools/inbox.ts';
+import { type Handlers, publisher } from './ipc.ts';
 import { modelHandlers } from './model-handlers.ts';
 import type { PreferenceStore } from './preferences.ts';
+import { protocolHandlers } from './protocol-handlers.ts';
+import { createSaveAs } from './save-as.ts';
 
 export async function openProject(
   host: Host,
@@ -14,7 +17,13 @@ export async function openProject(
   preferences.rememberProject(host.config.current.project?.root);
 }
 
-export function createHandlers(host: Host, preferences: PreferenceStore, window: BrowserWindow): Handlers {
+export function createHandlers(
+  host: Host,
+  preferences: PreferenceStore,
+  window: BrowserWindow,
+  inbox: Inbox,
+): Handlers {
+  const saveAs = createSaveAs(window);
   const { config, sources, guard, rules, editor, importer, chats } = host;
   return {
     'workspace.get': () => host.workspace(),
@@ -77,17 +86,16 @@ export function createHandlers(host: Host, preferences: PreferenceStore, window:
     'import.apply': ({ id, slugs }) => importer.applyPreview(id, slugs),
 
     ...modelHandlers(host),
+    ...protocolHandlers(host, inbox, publisher(window), saveAs),
 
     'chats.list': () => chats.list(),
     'chats.open': ({ chatId }) => chats.open(chatId),
     'chats.send': (message) => chats.send(message),
     'chats.usage': (setting) => chats.usage(setting),
-    'chats.result': ({ chatId, callId }) => chats.resultText(chatId, callId),
-    'chats.saveResult': async ({ chatId, callId }) => {
-      const text = chats.resultText(chatId, callId);
-      const defaultPath = /^\s*[[{]/.test(text) ? 'result.json' : 'result.txt';
-      const { filePath } = await dialog.showSaveDialog(window, { defaultPath });
-      if (filePath) writeText(filePath, text);
+    'chats.result': ({ chatId, callId }) => resultText(chats.result(chatId, callId)),
+    'chats.saveResult': ({ chatId, callId }) => {
+      const text = resultText(chats.result(chatId, callId));
+      return saveAs(/^\s*[[{]/.test(text) ? 'result.json' : 'result.txt', text);
     },
     'chats.setExcluded': ({ chatId, excluded }) => chats.setExcluded(chatId, excluded),
     'chats.retry': ({ chatId }) => chats.retry(chatId),

@@ -13,8 +13,8 @@ import {
 
 export type Handlers = { readonly [M in Method]: (input: Input<M>) => Output<M> | Promise<Output<M>> };
 
-/** Answers the main window's own page, and nothing else. Returns the function that publishes to it. */
-export function serve(window: BrowserWindow, handlers: Handlers) {
+/** Answers the main window's own page, and nothing else. */
+export function serve(window: BrowserWindow, handlers: Handlers): void {
   const { webContents } = window;
 
   ipcMain.handle('request', async (event, method: unknown, input: unknown): Promise<Reply<unknown>> => {
@@ -36,7 +36,11 @@ export function serve(window: BrowserWindow, handlers: Handlers) {
       return { ok: false, problem: toProblem(error) };
     }
   });
+}
 
+export type Publish = ReturnType<typeof publisher>;
+
+export function publisher({ webContents }: BrowserWindow) {
   return <T extends Topic>(topic: T, payload: Payload<T>): void => {
     if (!webContents.isDestroyed()) webContents.send(`topic:${topic}`, topics[topic].parse(payload));
   };

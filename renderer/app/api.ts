@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { useEffect, useEffectEvent, useState } from 'react';
 import { explain, Failure, toProblem } from '#shared/failure.ts';
 import type { Bridge, Input, Method, Output } from '#shared/ipc.ts';
 import type { Problem } from '#shared/problem.ts';
@@ -52,4 +52,22 @@ export function useTask() {
       );
     },
   };
+}
+
+/** What `load` gives, loaded again whenever `key` changes. The last value stays until the next is there. */
+export function useLoaded<Value>(key: string, load: () => Promise<Value>) {
+  const [attempt, setAttempt] = useState(0);
+  const [state, setState] = useState<{ value?: Value; problem?: Problem }>({});
+  const start = useEffectEvent(load);
+  useEffect(() => {
+    let current = true;
+    start().then(
+      (value) => current && setState({ value }),
+      (error: unknown) => current && setState({ problem: toProblem(error) }),
+    );
+    return () => {
+      current = false;
+    };
+  }, [key, attempt]);
+  return { ...state, retry: () => setAttempt(attempt + 1) };
 }

@@ -2,6 +2,8 @@ import { useEffect } from 'react';
 import { ActivityPage } from '../features/activity/activity-page.tsx';
 import { ChatPage } from '../features/chat/chat-page.tsx';
 import { ImportDialog } from '../features/import/import-dialog.tsx';
+import { QuestionDialog } from '../features/questions/question-card.tsx';
+import { DraftDialog } from '../features/resources/draft-dialog.tsx';
 import { SettingsPage } from '../features/settings/settings-page.tsx';
 import { SourceDialog } from '../features/sources/source-dialog.tsx';
 import { SourcePage } from '../features/sources/source-page.tsx';
@@ -29,6 +31,8 @@ export function App() {
       {overlay?.kind === 'edit' && <SourceDialog editing={overlay} askClientId={overlay.askClientId} />}
       {overlay?.kind === 'import' && <ImportDialog given={overlay.preview} />}
       {overlay?.kind === 'trust' && <TrustDialog />}
+      {overlay?.kind === 'fill' && <DraftDialog {...overlay} />}
+      <QuestionDialog />
       <Toasts />
     </div>
   );

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { SourceDraft } from '#shared/source-draft.ts';
 import type { ImportPreview } from '#shared/workspace.ts';
+import type { Blank } from '../features/resources/blanks.ts';
 
 export type View =
   | { readonly page: 'chat'; readonly chatId?: string }
@@ -16,6 +17,7 @@ export type Overlay =
       readonly askClientId: boolean;
     }
   | { readonly kind: 'import'; readonly preview?: ImportPreview }
+  | { readonly kind: 'fill'; readonly draftKey: string; readonly blank: Blank }
   | { readonly kind: 'trust' };
 
 export const useNavigation = create<{ view: View; overlay?: Overlay }>(() => ({ view: { page: 'chat' } }));

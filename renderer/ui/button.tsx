@@ -3,8 +3,8 @@ import type { ComponentProps } from 'react';
 
 const LOOKS = {
   plain: 'border bg-background font-medium hover:bg-muted',
-  primary: 'bg-primary font-medium text-primary-foreground hover:opacity-90',
-  danger: 'bg-bad font-medium text-background hover:opacity-90',
+  primary: 'bg-primary font-medium text-primary-foreground hover:brightness-95',
+  danger: 'bg-bad font-medium text-background hover:brightness-95',
   quiet: 'text-muted-foreground hover:bg-muted hover:text-foreground',
 };
 

@@ -36,13 +36,11 @@ const host = createHost({
   scriptWorker: join(import.meta.dirname, '../../electron/core/sandbox/worker.ts'),
   // The suite's providers approve without a page, and redirect straight to the callback.
   showSignIn: ({ url }) => fetch(url).then(() => new Promise(() => undefined)),
-  elicit: ({ message, ...question }) => {
-    console.log(`Asked: ${message}`);
-    return Promise.resolve({
-      action: 'accept',
-      content: 'requestedSchema' in question ? requiredSamples(question.requestedSchema) : {},
-    });
-  },
+  askUser: ({ question }) =>
+    Promise.resolve({
+      verdict: 'once',
+      content: question.kind === 'form' ? requiredSamples(question.schema) : undefined,
+    }),
 });
 
 function requiredSamples(schema: Tool['inputSchema']): Record<string, string> {

@@ -10,10 +10,10 @@ import {
   reduceTranscript,
   type Transcript,
 } from '#shared/transcript.ts';
-import { unlessAborted } from '../../core/system/abort.ts';
+import { ignore, unlessAborted } from '../../core/system/abort.ts';
 import { askApproval, offerSignIn } from '../prompts.ts';
 import { noteConfigWarnings, noteSourceProblems, type Session } from '../session.ts';
-import { note, print, printJson, write } from '../terminal.ts';
+import { inTurn, note, print, printJson, write } from '../terminal.ts';
 
 export interface AskOptions {
   readonly mode: Mode;
@@ -34,7 +34,6 @@ export async function ask(session: Session, prompt: string, options: AskOptions)
   const live = !json && process.stdout.isTTY;
   let transcript = EMPTY_TRANSCRIPT;
   let midLine = false;
-  let prompts = Promise.resolve();
   host.events.on('chatEvents', ({ chatId, events }) => {
     for (const event of events) {
       transcript = reduceTranscript(transcript, event);
@@ -48,7 +47,7 @@ export async function ask(session: Session, prompt: string, options: AskOptions)
       const call =
         event.type === 'call_changed' ? lastCalls(transcript).find(({ id }) => id === event.id) : undefined;
       narrate(event, call);
-      if (call) prompts = prompts.then(() => answer(session, chatId, call, () => transcript));
+      if (call) inTurn(signal, () => answer(session, chatId, call, () => transcript)).catch(ignore);
     }
   });
 

@@ -8,7 +8,7 @@ import type { Author } from '../../core/sandbox/author.ts';
 import { ignore, unlessAborted } from '../../core/system/abort.ts';
 import { askApproval, offerSignIn } from '../prompts.ts';
 import { noteConfigWarnings, report, type Session } from '../session.ts';
-import { interactive, note, print, printJson } from '../terminal.ts';
+import { interactive, inTurn, note, print, printJson } from '../terminal.ts';
 
 export async function exec(session: Session, given: string, mode: Mode): Promise<number> {
   const { host, json, signal } = session;
@@ -33,13 +33,6 @@ export async function exec(session: Session, given: string, mode: Mode): Promise
 
 function authorAt({ host, signal }: Session, mode: Mode): Author {
   const grants = new Set<string>();
-  let prompts: Promise<unknown> = Promise.resolve();
-  const inTurn = <Answer>(prompt: () => Promise<Answer>) => {
-    const answer = prompts.then(prompt);
-    prompts = answer.catch(ignore);
-    return answer;
-  };
-
   return {
     signal,
     excluded: () => [],
@@ -57,15 +50,15 @@ function authorAt({ host, signal }: Session, mode: Mode): Author {
         caller: {
           ...caller,
           async approve(question) {
-            const verdict = await inTurn(() =>
+            const verdict = await inTurn(until, () =>
               askApproval({ source: configured, tool, args }, question, until, 'script'),
             );
             if (verdict === 'chat') grants.add(key);
             return verdict;
           },
           async offerSignIn(problem, over) {
-            const signedIn = await inTurn(
-              async () => !over.aborted && offerSignIn(host, configured?.slug ?? '', problem, over),
+            const signedIn = await inTurn(over, () =>
+              offerSignIn(host, configured?.slug ?? '', problem, over),
             );
             if (signedIn) await unlessAborted(new Promise(ignore), over);
           },

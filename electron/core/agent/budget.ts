@@ -21,5 +21,9 @@ export function budgetOf({ provider, contextTokens }: ModelSettings) {
     notes: share(3, NOTE_LIMITS.all),
     /** One result. */
     result: share(4, 8000),
+    /** One attachment. */
+    attachment: share(4, Infinity),
+    /** The answer to a server's request for the model. */
+    sampling: share(4, 4096),
   };
 }

@@ -17,6 +17,7 @@ export function callerFor(turn: Turn, { id, source, tool }: Call, signal = turn.
     onRunning: () => {
       enter({ tag: 'running' });
     },
+    onProgress: (progress) => enter({ tag: 'running', progress }),
     ...(user && {
       async approve(question) {
         const answer = user.judge(id, signal);

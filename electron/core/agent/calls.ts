@@ -13,11 +13,17 @@ import { abridge } from './large-result.ts';
 import type { Offer } from './offer.ts';
 import { exec } from './own/exec.ts';
 import { readResult } from './own/read-result.ts';
+import { listResources, readResourceTool } from './own/resources.ts';
 import { searchTools } from './own/search-tools.ts';
 import type { OwnTool } from './own/tool.ts';
 import type { Turn } from './turn.ts';
 
-const OWN_TOOLS = new Map([exec, readResult, searchTools].map((tool) => [tool.definition.name, tool]));
+const OWN_TOOLS = new Map(
+  [exec, readResult, searchTools, listResources, readResourceTool].map((tool) => [
+    tool.definition.name,
+    tool,
+  ]),
+);
 
 /** Calls are approved in turn, run together, and reported to the model in the order in which it made them. */
 export async function runCalls(turn: Turn, offer: Offer, calls: readonly Call[]): Promise<void> {

@@ -5,15 +5,16 @@ import {
   MAX_MESSAGE_LENGTH,
   type Usage,
 } from '#shared/chat.ts';
-import { resultText } from '#shared/content.ts';
 import { Failure } from '#shared/failure.ts';
+import type { Attachment } from '#shared/resource.ts';
 import { clip, oneLine } from '#shared/text.ts';
-import type { Mode } from '#shared/tool.ts';
+import type { Mode, ToolResult } from '#shared/tool.ts';
 import { EMPTY_TRANSCRIPT, findResult, reduceTranscript, type Transcript } from '#shared/transcript.ts';
 import type { Config } from '../config/config.ts';
 import type { Sandbox } from '../sandbox/author.ts';
 import type { ChatStore } from '../storage/chat-store.ts';
 import { type Identity, stillRunning } from '../system/processes.ts';
+import { checkAttachments } from './attachments.ts';
 import type { Model } from './model.ts';
 import type { Models } from './models.ts';
 import { Run } from './run.ts';
@@ -38,6 +39,7 @@ export interface ChatEvents {
 interface Message {
   readonly chatId?: string;
   readonly text: string;
+  readonly attachments?: readonly Attachment[];
   readonly mode: Mode;
   readonly excluded?: readonly string[];
 }
@@ -81,9 +83,9 @@ export class Chats {
   }
 
   /** Resolves once the message is stored. Without `chatId` it starts a chat. */
-  async send({ chatId, text, mode, excluded }: Message) {
+  async send({ chatId, text, attachments = [], mode, excluded }: Message) {
     const { store, config, models } = this.#with;
-    if (text.trim() === '' || text.length > MAX_MESSAGE_LENGTH) {
+    if ((text.trim() === '' && attachments.length === 0) || text.length > MAX_MESSAGE_LENGTH) {
       const limit = MAX_MESSAGE_LENGTH.toLocaleString('en');
       const message = text.trim()
         ? `A message can have at most ${limit} characters.`
@@ -91,15 +93,24 @@ export class Chats {
       throw new Failure({ code: 'invalid_message', message });
     }
     const model = await models.current();
+    checkAttachments(attachments, { takesImages: true });
     const id =
       chatId ??
       store.create(
-        clip(oneLine(text.slice(0, 1000)), TITLE_LENGTH.automatic),
+        clip(oneLine(text.slice(0, 1000)) || (attachments[0]?.name ?? ''), TITLE_LENGTH.automatic),
         mode,
         config.current.project?.root,
       );
     if (excluded) store.setExcluded(id, excluded);
-    return { chatId: id, run: await this.#start(id, model, [{ type: 'user_message', text }], mode) };
+    return {
+      chatId: id,
+      run: await this.#start(
+        id,
+        model,
+        [{ type: 'user_message', text, attachments: attachments.length > 0 ? [...attachments] : undefined }],
+        mode,
+      ),
+    };
   }
 
   /** Goes on from where the last run failed. */
@@ -121,19 +132,19 @@ export class Chats {
   async usage({ chatId, mode, excluded = [] }: Omit<Message, 'text'>): Promise<Usage | undefined> {
     const { usageOf } = await import('./usage.ts');
     const { model: settings, project } = this.#with.config.current;
-    const { entries } = chatId === undefined ? EMPTY_TRANSCRIPT : this.#transcript(chatId);
+    const { entries } = chatId === undefined ? EMPTY_TRANSCRIPT : this.transcript(chatId);
     return (
       settings &&
       usageOf(this.#with.sandbox.gate, { settings, project: project?.root, mode, excluded, entries })
     );
   }
 
-  /** A call's result in words, with nothing left out. */
-  resultText(chatId: string, callId: string): string {
+  /** A call's result, with nothing left out. */
+  result(chatId: string, callId: string): ToolResult {
     const results = this.#with.store.resultsOf(chatId);
-    const result = results.get(callId) ?? findResult(this.#transcript(chatId), (id) => id === callId)?.result;
+    const result = results.get(callId) ?? findResult(this.transcript(chatId), (id) => id === callId)?.result;
     if (!result) throw new Failure({ code: 'unknown_result', message: 'That result is no longer there.' });
-    return resultText(result);
+    return result;
   }
 
   rename(chatId: string, title: string): void {
@@ -156,7 +167,18 @@ export class Chats {
     await Promise.all(runs.map(({ done }) => done));
   }
 
-  #transcript(chatId: string): Transcript {
+  get(chatId: string): ChatSummary {
+    return this.#with.store.get(chatId);
+  }
+
+  /** Adds an event that is no part of a run, though one may be going. */
+  record(chatId: string, event: ChatEvent): void {
+    const run = this.#runs.get(chatId);
+    if (run) run.emit(event);
+    else this.#with.onEvents({ chatId, from: this.#with.store.append(chatId, [event]), events: [event] });
+  }
+
+  transcript(chatId: string): Transcript {
     const running = this.#runs.get(chatId)?.transcript;
     return running ?? this.#with.store.events(chatId).reduce(reduceTranscript, EMPTY_TRANSCRIPT);
   }
@@ -200,7 +222,7 @@ export class Chats {
         },
       };
       const run = new Run(
-        this.#transcript(chatId),
+        this.transcript(chatId),
         [...opening, { type: 'run_started' }],
         sink,
         ({ user, ...turn }) =>
@@ -229,13 +251,12 @@ export class Chats {
 
   /** Gives an ending to a run whose process was killed. */
   async #endAbandonedRun(chatId: string): Promise<void> {
-    const { store, onEvents } = this.#with;
+    const { store } = this.#with;
     const runner = store.runner(chatId);
     if (!runner || this.#runs.has(chatId)) return;
     if (runner.pid !== process.pid && (await stillRunning([runner])).length > 0) return;
     if (!store.swapRunner(chatId, runner, undefined) || store.events(chatId).at(-1)?.type === 'run_ended')
       return;
-    const events: ChatEvent[] = [{ type: 'run_ended', ending: CRASHED }];
-    onEvents({ chatId, from: store.append(chatId, events), events });
+    this.record(chatId, { type: 'run_ended', ending: CRASHED });
   }
 }

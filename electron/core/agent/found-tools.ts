@@ -1,6 +1,6 @@
 // Which tools a chat has in hand while the model searches. The chat itself says, so nothing else is stored.
 import { z } from 'zod';
-import type { CallPart, Entry } from '#shared/transcript.ts';
+import { answerOf, type CallPart, callsIn, type Entry } from '#shared/transcript.ts';
 import { type CatalogTool, wordingOf } from '../tools/catalog.ts';
 import { definitionOf } from './definitions.ts';
 
@@ -27,9 +27,7 @@ export function foundTools(
   room: Room,
 ): CatalogTool[] {
   const byName = new Map(tools.map((item) => [item.qualifiedName, item]));
-  const steps = entries.map((entry) =>
-    entry.kind === 'step' ? entry.parts.flatMap((part) => (part.kind === 'call' ? [namesIn(part)] : [])) : [],
-  );
+  const steps = entries.map((entry) => callsIn([entry]).map(namesIn));
   const lookUp = (names: readonly string[]) => [...new Set(names)].flatMap((name) => byName.get(name) ?? []);
 
   const kept = new Set<CatalogTool>();
@@ -48,11 +46,13 @@ function bestFirst(searches: readonly string[][]): string[] {
   return ranked.sort((a, b) => a.rank - b.rank).map(({ name }) => name);
 }
 
-function namesIn({ request, state, parent }: CallPart): string[] {
+function namesIn(call: CallPart): string[] {
+  const { request, parent } = call;
   if (parent !== undefined) return [];
   if (request.name !== 'search_tools') return [request.name];
-  const found = state.tag === 'ended' && state.outcome.kind === 'answered' ? state.outcome.result : undefined;
-  return foundSchema.safeParse(found?.structuredContent).data?.tools.map((hit) => hit.qualifiedName) ?? [];
+  return (
+    foundSchema.safeParse(answerOf(call)?.structuredContent).data?.tools.map((hit) => hit.qualifiedName) ?? []
+  );
 }
 
 export function costOf(item: CatalogTool): number {

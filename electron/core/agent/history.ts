@@ -2,7 +2,7 @@
 import type { AssistantModelMessage, ModelMessage, ToolResultPart } from 'ai';
 import { isObject } from '#shared/json.ts';
 import { shortHash } from '#shared/text.ts';
-import type { CallPart, Entry, Part, Step } from '#shared/transcript.ts';
+import type { CallPart, Entry, Part, Step, UserEntry } from '#shared/transcript.ts';
 import { cleanName } from '../tools/names.ts';
 import { budgetOf } from './budget.ts';
 import type { Model } from './model.ts';
@@ -16,11 +16,32 @@ export function toMessages(
   model: Reader,
   { images }: { images: boolean },
 ): ModelMessage[] {
-  const limits = { tokens: budgetOf(model.settings).result, images };
+  const budget = budgetOf(model.settings);
+  const limits = { tokens: budget.result, images };
   return entries.flatMap((entry): ModelMessage[] => {
-    if (entry.kind === 'user') return [{ role: 'user', content: entry.text.toWellFormed() }];
+    if (entry.kind === 'user') return [userMessage(entry, { tokens: budget.attachment, images })];
     return entry.kind === 'step' && !entry.abandoned ? stepMessages(entry, model, limits) : [];
   });
+}
+
+/** A message's attachments share one budget, and the rest of a long one is there under its handle. */
+function userMessage({ text, attachments }: UserEntry, { tokens, images }: ResultLimits): ModelMessage {
+  if (attachments.length === 0) return { role: 'user', content: text.toWellFormed() };
+  const parts = attachments.flatMap(({ id, name, content }) => {
+    const shown = modelResult(
+      id,
+      { kind: 'answered', result: { content }, ms: 0 },
+      { tokens: tokens / attachments.length, images },
+    );
+    // An attachment must not be able to end its own label.
+    const body = shown.text.replace(/<(?=\s*\/\s*attachment)/gi, '&lt;');
+    const labelled = `<attachment name=${JSON.stringify(name)}>\n${body}\n</attachment>`;
+    return [{ type: 'text', text: labelled } as const, ...shown.images.map(filePart)];
+  });
+  return {
+    role: 'user',
+    content: text.trim() ? [...parts, { type: 'text', text: text.toWellFormed() }] : parts,
+  };
 }
 
 function stepMessages(step: Step, model: Reader, limits: ResultLimits): ModelMessage[] {
@@ -87,6 +108,6 @@ function output({ text, images, isError }: ModelResult, inline: boolean): ToolRe
   return { type: 'content', value: [caption, ...images.map(filePart)] };
 }
 
-function filePart({ data, mediaType }: Image) {
+export function filePart({ data, mediaType }: Image) {
   return { type: 'file', mediaType, data: { type: 'data', data } } as const;
 }

@@ -6,7 +6,7 @@ import { firstTokens, lastTokens } from '#shared/tokens.ts';
 import type { Content, Outcome } from '#shared/tool.ts';
 
 /** For the note in an excerpt's middle. */
-const NOTE_TOKENS = 90;
+const NOTE_TOKENS = 100;
 
 /** What the model calls a result. */
 export function handleOf(callId: string): string {
@@ -43,11 +43,12 @@ interface Whole {
 export function excerpt(text: string, tokens: number, whole: Whole): string {
   if (whole.length <= text.length && firstTokens(text, tokens) === text) return text.toWellFormed();
   const room = Math.max(0, tokens - NOTE_TOKENS);
-  const head = firstTokens(text.slice(0, KEPT_LENGTH.head), room * 0.8);
-  const tail = lastTokens(text.slice(Math.max(head.length, text.length - KEPT_LENGTH.tail)), room * 0.2);
+  const kept = whole.length > text.length ? KEPT_LENGTH : { head: Infinity, tail: room * 4 };
+  const head = firstTokens(text.slice(0, kept.head), room * 0.8);
+  const tail = lastTokens(text.slice(Math.max(head.length, text.length - kept.tail)), room * 0.2);
   const left = (whole.length - head.length - tail.length).toLocaleString('en');
   const way = whole.handle
-    ? ` The whole result has the handle ${whole.handle}. Use read_result with "offset": ${head.length} to go on, or with "find" to search it. In exec, it is await tools.result({ handle }).`
+    ? ` The whole result has the handle ${whole.handle}. Use read_result with "offset": ${head.length} to go on, or with "find" to search it. In exec, await tools.result({ handle }) gives its { text, structuredContent }.`
     : '';
   return `${head}\n\n[${left} characters are left out here.${way}]\n\n${tail}`.toWellFormed();
 }

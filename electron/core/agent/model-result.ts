@@ -2,7 +2,7 @@
 import { imageSize } from 'image-size';
 import { resultText } from '#shared/content.ts';
 import { explain } from '#shared/failure.ts';
-import type { Content, Outcome } from '#shared/tool.ts';
+import type { Content, Outcome, ToolResult } from '#shared/tool.ts';
 import { excerpt, handleOf } from './large-result.ts';
 
 const MAX_IMAGES = 8;
@@ -38,25 +38,32 @@ export function modelResult(callId: string, outcome: Outcome, limits: ResultLimi
     return { text: excerpt(text, limits.tokens, { length: text.length }), images: [], isError: true };
   }
 
+  const { result, fullLength } = outcome;
+  const { text, images } = modelContent(result, limits.images);
+  const whole = { length: fullLength ?? text.length, handle: handleOf(callId) };
+  const shown = excerpt(text || '[The tool finished and returned no content.]', limits.tokens, whole);
+  return { text: shown, images, isError: result.isError === true };
+}
+
+/** Content as text and the images that can be sent. The text says why any other is left out. */
+export function modelContent(result: ToolResult, takesImages: boolean): Pick<ModelResult, 'text' | 'images'> {
   const images: Image[] = [];
-  const content = outcome.result.content.map((piece): Content => {
+  const content = result.content.map((piece): Content => {
     const given = imageIn(piece);
     if (given === undefined) return piece;
-    const image = !limits.images
+    const image = !takesImages
       ? 'this model does not take images'
       : images.length < MAX_IMAGES
-        ? inspect(given)
+        ? inspectImage(given)
         : 'there are too many';
     if (typeof image === 'string') return { type: 'text', text: `[An image is left out: ${image}.]` };
     images.push(image);
     return piece;
   });
-  const text = resultText({ ...outcome.result, content }) || '[The tool finished and returned no content.]';
-  const whole = { length: outcome.fullLength ?? text.length, handle: handleOf(callId) };
-  return { text: excerpt(text, limits.tokens, whole), images, isError: outcome.result.isError === true };
+  return { text: resultText({ ...result, content }), images };
 }
 
-function imageIn(piece: Content): string | undefined {
+export function imageIn(piece: Content): string | undefined {
   if (piece.type === 'image') return piece.data;
   return piece.type === 'resource' && piece.resource.mimeType?.startsWith('image/')
     ? piece.resource.blob
@@ -64,7 +71,7 @@ function imageIn(piece: Content): string | undefined {
 }
 
 /** The image under its true type, since providers check, or why it cannot be sent. */
-function inspect(data: string): Image | string {
+export function inspectImage(data: string): Image | string {
   if (data.length > MAX_IMAGE_BASE64) return 'it is over 5 MB';
   try {
     const bytes = Buffer.from(data, 'base64');

@@ -80,9 +80,7 @@ describe('tool search', () => {
 
   test('lets go of the tools that were used longest ago, which can still be called', async ({ world }) => {
     const { model, labs, turn } = await setUp(world, MANY_TOOLS, 8192);
-    const searches = Object.keys(MANY_TOOLS).map((area) =>
-      own('search_tools', { query: `${area} devices` }),
-    );
+    const searches = Object.keys(MANY_TOOLS).map((area) => own('search_tools', { query: `${area} devices` }));
     await turn([...searches, own('mcp__north__list_device'), DONE]);
     const [before, after] = model.requests.slice(-2).map(names);
     expect(before).toContain('mcp__desert__list_device');
@@ -218,7 +216,7 @@ describe('a large result', () => {
         await ask('exec', { code: `return (await tools.result({ handle: '${handle}' })).text.length` }),
       ).toBe(String(text.length));
       expect(await ask('read_result', { handle }, null)).toContain('No result in this chat');
-      expect(host.chats.resultText(chat.chatId, chat.calls()[0].id)).toBe(text);
+      expect(host.chats.result(chat.chatId, chat.calls()[0].id).content[0].text).toBe(text);
 
       await host.chats.delete(chat.chatId);
       await host.close();

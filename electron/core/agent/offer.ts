@@ -5,12 +5,14 @@ import type { Entry } from '#shared/transcript.ts';
 import type { Source } from '../sources/source.ts';
 import { catalogOf, type CatalogTool, visibleIn, wordingOf } from '../tools/catalog.ts';
 import type { Gate } from '../tools/gate.ts';
+import { resourcesAllowed } from '../tools/resources.ts';
 import { budgetOf } from './budget.ts';
 import { type Definition, definitionOf } from './definitions.ts';
 import { allFit, foundTools } from './found-tools.ts';
 import { indexOf, instructionsFor } from './instructions.ts';
 import { guideOf, serverNoteOf, writeNotes } from './notes.ts';
 import { EXEC, READ_RESULT, SEARCH_TOOLS } from './own/definitions.ts';
+import { LIST_RESOURCES, READ_RESOURCE } from './own/resource-definitions.ts';
 
 export interface Offer {
   readonly instructions: string;
@@ -23,6 +25,8 @@ export interface Offer {
   readonly available: readonly CatalogTool[];
   readonly shown: readonly CatalogTool[];
   readonly searching: boolean;
+  /** The sources whose resources it can read. */
+  readonly libraries: readonly Source[];
 }
 
 export interface Setting {
@@ -42,7 +46,10 @@ export function makeOffer(
   const known = catalogOf(pool.all, guard).filter(({ source }) => source.usable);
   const available = visibleIn(known).filter(({ source }) => !excluded.includes(source.configured.slug));
 
-  const always = [EXEC, READ_RESULT];
+  const libraries = sources.filter(
+    (source) => source.listing?.offers?.resources && resourcesAllowed({ guard }, source),
+  );
+  const always = [EXEC, READ_RESULT, ...(libraries.length > 0 ? [LIST_RESOURCES, READ_RESOURCE] : [])];
   const count = budget.maxTools - always.length;
   const searching = !allFit(available, { tokens: budget.allTools, count });
   const own = searching ? [SEARCH_TOOLS, ...always] : always;
@@ -69,6 +76,7 @@ export function makeOffer(
     ]),
     known: new Map(known.map((item) => [item.qualifiedName, item])),
     sources,
+    libraries,
     available,
     shown,
     searching,

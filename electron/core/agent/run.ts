@@ -71,13 +71,13 @@ export class Run {
 
     let ending: Ending = { tag: 'done' };
     try {
-      await work({ transcript: () => this.#transcript, emit: this.#emit, signal, user });
+      await work({ transcript: () => this.#transcript, emit: this.emit, signal, user });
       signal.throwIfAborted();
     } catch (error) {
       const problem = signal.aborted ? problemIn(signal.reason) : toProblem(error);
       ending = problem ? { tag: 'failed', problem } : { tag: 'stopped' };
     }
-    this.#emit({ type: 'run_ended', ending });
+    this.emit({ type: 'run_ended', ending });
     return ending;
   }
 
@@ -86,7 +86,7 @@ export class Run {
     return unlessAborted(answer, signal).finally(() => this.#questions.delete(key));
   }
 
-  readonly #emit = (event: ChatEvent): void => {
+  readonly emit = (event: ChatEvent): void => {
     this.#transcript = reduceTranscript(this.#transcript, event);
     const last = this.#unsent.at(-1);
     if (

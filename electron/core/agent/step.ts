@@ -111,6 +111,7 @@ function describeCall(request: Call['request'], providerData: ProviderData | und
     ...call,
     source: { id, slug, name },
     tool: offered.tool.name,
+    app: offered.tool.ui?.resourceUri,
     args: definitionOf(wordingOf(offered)).restore(request.input),
   };
 }

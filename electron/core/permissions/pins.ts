@@ -38,8 +38,13 @@ export function changesIn(pinned: readonly Pinned[]): ToolChanges {
   };
 }
 
+/** A tool's interface is not pinned: the model never reads it, and its own calls pass the gate. */
 function sameDefinition(a: Tool, b: Tool): boolean {
-  return a === b || JSON.stringify(a) === JSON.stringify(b) || canonical(a) === canonical(b);
+  return (
+    a === b ||
+    JSON.stringify(a) === JSON.stringify(b) ||
+    canonical({ ...a, ui: undefined }) === canonical({ ...b, ui: undefined })
+  );
 }
 
 /** The description as it reads, and the rest as JSON. */

@@ -15,8 +15,8 @@ import { registrationSchema } from './registry.ts';
 
 const DEFAULT_LIMIT = 10;
 
-const callSchema = z.object({ server: z.string(), tool: z.string(), args: z.unknown().optional() });
-const refSchema = z.object({ ref: z.string(), args: z.unknown().optional() });
+const callSchema = z.strictObject({ server: z.string(), tool: z.string(), args: z.unknown().optional() });
+const refSchema = z.strictObject({ ref: z.string(), args: z.unknown().optional() });
 
 /** Gives the function that answers one script's requests. */
 export function createApi({ gate, finder, config, registry }: Sandbox, author: Author, calls: Calls) {
@@ -25,7 +25,13 @@ export function createApi({ gate, finder, config, registry }: Sandbox, author: A
   const reachable = () => pool.reachable(author.excluded());
   const names = () => reachable().map(({ configured }) => configured.slug);
 
-  async function listed(): Promise<Source[]> {
+  /** One source, which throws if it cannot list its tools, or all that can. */
+  async function listed(server?: string): Promise<Source[]> {
+    if (server !== undefined) {
+      const source = sourceNamed(server);
+      if (!source.listing) await source.connect(calls.signal);
+      return [source];
+    }
     const fresh = reachable().filter((source) => !author.awaited.includes(source));
     await unlessAborted(firstListings(fresh), calls.signal);
     return reachable();
@@ -99,15 +105,16 @@ export function createApi({ gate, finder, config, registry }: Sandbox, author: A
     }),
     method(
       'tools.search',
-      z.object({ query: z.string(), limit: z.int().min(1).default(DEFAULT_LIMIT) }),
-      async ({ query, limit }) => summarize(await finder.search(await listed(), query, limit)),
+      z.strictObject({
+        query: z.string(),
+        limit: z.int().min(1).default(DEFAULT_LIMIT),
+        server: z.string().optional(),
+      }),
+      async ({ query, limit, server }) => summarize(await finder.search(await listed(server), query, limit)),
     ),
-    method('tools.list', z.object({ server: z.string().optional() }), async ({ server }) => {
-      if (server === undefined) return summarize(finder.list(await listed()));
-      const source = sourceNamed(server);
-      if (!source.listing) await source.connect(calls.signal);
-      return summarize(finder.list([source]));
-    }),
+    method('tools.list', z.strictObject({ server: z.string().optional() }), async ({ server }) =>
+      summarize(finder.list(await listed(server))),
+    ),
     method('tools.describe', refSchema, async ({ ref }) => {
       const [item] = visibleIn([await toolAt(ref)]);
       if (!item) throw new Failure({ code: 'blocked', message: `${ref} is blocked.` });
@@ -115,7 +122,7 @@ export function createApi({ gate, finder, config, registry }: Sandbox, author: A
       return { ...summarize([item])[0], inputSchema, outputSchema };
     }),
     method('tools.call', refSchema, async ({ ref, args }) => calls.call(await toolAt(ref), args)),
-    method('tools.result', z.object({ handle: z.string() }), ({ handle }) =>
+    method('tools.result', z.strictObject({ handle: z.string() }), ({ handle }) =>
       scriptResult(author.result(handle)),
     ),
   ]);
@@ -125,9 +132,16 @@ export function createApi({ gate, finder, config, registry }: Sandbox, author: A
     const run = methods.get(name);
     if (run) return run(input);
     const known = [...methods.keys()].filter((each) => each !== 'invoke');
-    const isServer = slugs().some((slug) => name === `mcp.${aliasOf(slug)}`);
-    const message = isServer ? `${name} is a server. Call ${name}.<tool>(args).` : `There is no ${name}.`;
-    throw unknownName('script_error', message, name, isServer ? [] : known, String);
+    const [, word = ''] = name.split('.');
+    const server = slugs()
+      .map(aliasOf)
+      .find((alias) => alias === word || word.startsWith(`mcp__${alias}__`));
+    if (server !== undefined)
+      throw new Failure({
+        code: 'script_error',
+        message: `mcp.${server} is a server. Call mcp.${server}.<tool>(args).`,
+      });
+    throw unknownName('script_error', `There is no ${name}.`, name, known, String);
   };
 }
 
@@ -138,7 +152,7 @@ function method<Input>(name: string, schema: z.ZodType<Input>, run: (input: Inpu
     const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'It'}: ${message}.`);
     throw new Failure({
       code: 'invalid_arguments',
-      message: `The argument does not fit ${name}.`,
+      message: `The argument does not fit ${name}${schema instanceof z.ZodObject && name !== 'invoke' ? `({ ${Object.keys(schema.shape as object).join(', ')} })` : ''}.`,
       detail: faults.slice(0, 5).join(' '),
     });
   };

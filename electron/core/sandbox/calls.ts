@@ -14,7 +14,12 @@ export type Calls = ReturnType<typeof createCalls>;
 /** A result as a script gets it. */
 export function scriptResult(result: ToolResult) {
   const { content, structuredContent = null } = result;
-  return { text: resultText(result), content, structuredContent };
+  const text = resultText(result);
+  const [first, ...rest] = content;
+  // The sandbox puts it back.
+  const lean =
+    first?.type === 'text' && first.text === text ? [{ ...first, text: undefined }, ...rest] : content;
+  return { text, content: lean, structuredContent };
 }
 
 /** Calls are approved in turn and run together, so an open approval holds up all that come after it. */

@@ -33,7 +33,9 @@ export function guest({ request, log, returned, threw }: Exits) {
   const toJson = (value: unknown) => (stringify(value, plain) as string | undefined) ?? 'null';
 
   function show(value: unknown): string {
+    if (value instanceof AggregateError) return `${value.name}: ${value.errors.map(show).join('; ')}`;
     if (value instanceof Error) return value.toString();
+    if (typeof value === 'function') return '[function]';
     if (typeof value !== 'object') return (String as (value: unknown) => string)(value);
     try {
       return toJson(value);
@@ -42,12 +44,19 @@ export function guest({ request, log, returned, threw }: Exits) {
     }
   }
 
+  /** A result's text crosses once, and its content then gets the same string. */
+  function withSharedText(value: unknown): unknown {
+    const { text, content } = Object(value) as { text?: string; content?: { type: string; text?: string }[] };
+    if (content?.[0]?.type === 'text') content[0].text ??= text;
+    return value;
+  }
+
   function ask(method: string, input: unknown = {}): Promise<unknown> {
     // It is made here, so that its stack has the line of the call.
     const error = new Error();
     return new Promise((resolve, reject) => {
       pending.set(request(method, toJson(input)), (reply) => {
-        if (reply.ok) resolve(reply.value);
+        if (reply.ok) resolve(withSharedText(reply.value));
         else reject(Object.assign(error, reply.problem));
       });
     });
@@ -58,6 +67,11 @@ export function guest({ request, log, returned, threw }: Exits) {
     new Proxy(target, {
       get: (_target, name) =>
         typeof name === 'symbol' || name === 'then' || name === 'toJSON' ? undefined : member(name),
+      ownKeys() {
+        throw new TypeError(
+          'To list the servers or the tools, await mcp.servers() or tools.list({ server }).',
+        );
+      },
     });
   const method = (name: string) => (input: unknown) => ask(name, input);
   const print = (...values: unknown[]) => log(stringify(values.map(show).join(' ')));
@@ -67,7 +81,7 @@ export function guest({ request, log, returned, threw }: Exits) {
     mcp: anyName({}, (server) =>
       anyName(method(`mcp.${server}`), (tool) => (args: unknown) => ask('invoke', { server, tool, args })),
     ),
-    tools: anyName({}, (name) => method(`tools.${name}`)),
+    tools: anyName({}, (name) => anyName(method(`tools.${name}`), () => method(`tools.${name}`))),
     console: anyName({}, () => print),
   });
 
@@ -77,7 +91,8 @@ export function guest({ request, log, returned, threw }: Exits) {
         .then((value) => returned(toJson(value)))
         .catch((error: unknown) => {
           const { name, message = show(error), code, stack } = Object(error) as Thrown;
-          threw(stringify({ name, message, code, stack }));
+          const causes = error instanceof AggregateError && error.errors.map(show).join('; ');
+          threw(stringify({ name, message: causes || message, code, stack }));
         });
     },
     settle(id: number, json: string): void {

@@ -9,6 +9,11 @@ export type ToWorker =
 export type FromWorker =
   | { readonly type: 'request'; readonly id: number; readonly method: string; readonly json: string }
   | { readonly type: 'logs'; readonly lines: readonly string[] }
-  /** `unawaited`: how many calls were under way when the script returned. */
-  | { readonly type: 'returned'; readonly json: string; readonly unawaited: number }
+  /** `unawaited`: how many calls were under way when the script returned. `missed`: the errors since. */
+  | {
+      readonly type: 'returned';
+      readonly json: string;
+      readonly unawaited: number;
+      readonly missed: string[];
+    }
   | { readonly type: 'failed'; readonly problem: Problem };

@@ -144,9 +144,12 @@ describe('calling', () => {
     const lab = localLab(world);
     const { run } = setUp(world, { lab: lab.definition });
     const outcome = await run(
-      `[1, 2].forEach(async () => { await mcp.lab.read(); await mcp.lab.write(); }); return 1`,
+      `[1, 2].forEach(async () => { await mcp.lab.read(); await mcp.lab.write(); await mcp.lab.nope(); }); return 1`,
     );
-    expect(outcome).toMatchObject({ value: 1, warning: expect.stringContaining('2 calls still under way') });
+    expect(outcome).toMatchObject({
+      value: 1,
+      warning: expect.stringMatching(/2 calls still under way.* 2 failed, .*no tool "nope"/),
+    });
     expect(lab.calls().sort()).toEqual(['read', 'read', 'write', 'write']);
   });
 });
@@ -367,6 +370,22 @@ describe('the sandbox', () => {
     ['await tools.serch({})', 'script_error', /Did you mean tools\.search\?/],
     ['await tools.search("x")', 'invalid_arguments', /does not fit tools\.search/],
     ['return { a: mcp.servers() }', 'script_error', /Await it/],
+    ['const a = null;\nconst b = 1;\nconst { x } = a;', 'script_error', /Line 3/],
+    ['const a = 1;\nString(a);\na = 2;\nreturn a', 'script_error', /Line 3/],
+    ['async function main() {\n  await mcp.lab.nope();\n}\n\nmain();\n', 'unknown_tool', /Line 2/],
+    ['(async () => { throw new Error("boom") })();', 'script_error', /^boom/],
+    [
+      'await mcp.call({ server: "lab", tool: "read", arguments: {} })',
+      'invalid_arguments',
+      /mcp\.call\(\{ server, tool, args \}\).*"arguments"/,
+    ],
+    ['return Object.keys(mcp.lab)', 'script_error', /await mcp\.servers\(\) or tools\.list/],
+    ['await tools.lab.read()', 'script_error', /Call mcp\.lab\.<tool>/],
+    ['await mcp.mcp__lab__read()', 'script_error', /Call mcp\.lab\.<tool>/],
+    ['const tools = await tools.list()', 'script_error', /Rename it/],
+    ['await Promise.any([mcp.lab.nope()])', 'script_error', /no tool "nope"/],
+    ['new URL("a:b")', 'script_error', /without the APIs of Node or the web/],
+    ['try { new ArrayBuffer(2e8) } catch {}\nnull.a', 'script_error', /^TypeError/],
     ['throw "plain"', 'script_error', /^plain\.$/],
     ['throw null', 'script_error', /^null\.$/],
     ['await new Promise(() => {})', 'script_error', /nothing can settle/],
@@ -389,6 +408,7 @@ describe('the sandbox', () => {
     ['return "é".repeat(8 * 1024 * 1024 + 1)', 'output_limit', '16 MB of output'],
     ['for (;;) await tools.search({ query: "x".repeat(1e7) })', 'output_limit', '64 MB of arguments'],
     ['for (;;) try { await mcp.servers() } catch {}', 'call_limit', '1,000 calls'],
+    ['let a = []; for (let n = 0; n < 5000; n++) a = [a]; return a', 'output_limit', '100 levels'],
     [';'.repeat(1_000_001), 'script_too_long', '1,000,000 characters'],
   ])('names the limit that case %# passes', async ([code, expected, limit], { world }) => {
     expect(await setUp(world).problem(code)).toMatchObject({

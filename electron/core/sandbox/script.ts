@@ -1,10 +1,11 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { explain, messageOf, toProblem } from '#shared/failure.ts';
 import type { Reply } from '#shared/ipc.ts';
 import { SCRIPT_LIMITS } from '#shared/limits.ts';
 import type { Problem } from '#shared/problem.ts';
 import { count } from '#shared/text.ts';
-import { unlessAborted } from '../system/abort.ts';
+import { ignore, unlessAborted } from '../system/abort.ts';
 import { createApi } from './api.ts';
 import type { Author, Sandbox } from './author.ts';
 import { createCalls } from './calls.ts';
@@ -30,6 +31,8 @@ export async function runScript(sandbox: Sandbox, code: string, author: Author):
   const worker = new Worker(sandbox.workerFile, { resourceLimits: { stackSizeMb: THREAD_STACK_MB } });
   const send = (message: ToWorker) => worker.postMessage(message);
 
+  let queue = Promise.resolve();
+
   worker.on('error', (error) => {
     ending.resolve({ problem: { code: 'unexpected', message: `The sandbox failed: ${messageOf(error)}` } });
   });
@@ -39,21 +42,28 @@ export async function runScript(sandbox: Sandbox, code: string, author: Author):
         for (const line of message.lines) logs.push(line);
         break;
       case 'request':
-        void replyTo(() => answer(message.method, JSON.parse(message.json))).then((json) => {
-          send({ type: 'reply', id: message.id, json });
+        // One for each turn of the event loop, so that a thousand at once do not hold up the window.
+        queue = queue.then(async () => {
+          await nextTurn();
+          if (calls.signal.aborted) return;
+          void replyTo(() => answer(message.method, JSON.parse(message.json))).then((json) => {
+            send({ type: 'reply', id: message.id, json });
+          });
         });
         break;
       case 'returned':
-        ending.resolve({ value: JSON.parse(message.json), warning: warningOf(message.unawaited) });
+        ending.resolve({ value: JSON.parse(message.json), warning: warningOf(message) });
         break;
       case 'failed':
         ending.resolve(message);
     }
   });
-  // The thread is idle while it waits for a call or an approval, so its busy time is the script's own.
+  // Processor time, so that neither waiting nor a busy computer counts.
   const clock = setInterval(() => {
-    if (worker.performance.eventLoopUtilization().active > SCRIPT_LIMITS.computeMs)
-      ending.resolve({ problem: LIMIT_PROBLEMS.compute });
+    worker.cpuUsage().then(({ user, system }) => {
+      if ((user + system) / 1000 > SCRIPT_LIMITS.computeMs)
+        ending.resolve({ problem: LIMIT_PROBLEMS.compute });
+    }, ignore);
   }, CLOCK_MS);
 
   try {
@@ -75,8 +85,9 @@ async function replyTo(work: () => unknown): Promise<string> {
   }
 }
 
-function warningOf(unawaited: number): string | undefined {
-  return unawaited > 0
-    ? `The script returned with ${count(unawaited, 'call')} still under way. Await a call to see its result or error.`
-    : undefined;
+function warningOf({ unawaited, missed }: Extract<FromWorker, { type: 'returned' }>): string | undefined {
+  if (unawaited === 0) return undefined;
+  const failures =
+    missed.length > 0 ? ` Then ${missed.length} failed, the first with: ${missed[0] ?? ''}` : '';
+  return `The script returned with ${count(unawaited, 'call')} still under way. Await every call.${failures}`;
 }

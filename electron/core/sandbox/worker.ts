@@ -4,9 +4,11 @@ import variant from '@jitl/quickjs-wasmfile-release-sync';
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from 'quickjs-emscripten-core';
 import { transform } from 'sucrase';
 import { messageOf } from '#shared/failure.ts';
-import { isObject } from '#shared/json.ts';
+import type { Reply } from '#shared/ipc.ts';
+import { isDeeperThan, isObject } from '#shared/json.ts';
 import { SCRIPT_LIMITS } from '#shared/limits.ts';
 import type { Problem } from '#shared/problem.ts';
+import { clip } from '#shared/text.ts';
 import { type Exits, guest, type Thrown } from './guest.ts';
 import type { FromWorker, ToWorker } from './messages.ts';
 import { LIMIT_PROBLEMS, SCRIPT_FILE, STUCK, thrownProblem } from './problems.ts';
@@ -15,6 +17,9 @@ const PAGE_BYTES = 65_536;
 const STACK_BYTES = 1024 * 1024;
 /** Logs leave in portions, so that a flood of them cannot flood the main thread. */
 const LOG_MS = 50;
+
+/** Where a script hands all its work to a function, and does not wait for it. Its errors would be lost. */
+const UNAWAITED_MAIN = /(?<=[;}]\s{0,9}\n)(?=\w+\(\);?\s*$)|^(?=\s*\(async\b)/;
 
 /** QuickJS's own limit misses large arrays, so the cap is on the memory that it lives in. */
 class CappedMemory extends WebAssembly.Memory {
@@ -55,7 +60,11 @@ function fail(problem: Problem): void {
 
 function failWith(thrown: Thrown, line?: number): void {
   const outOfMemory = thrown.name === 'InternalError' && /memory|too long/.test(String(thrown.message));
-  fail(memory.exhausted || outOfMemory ? LIMIT_PROBLEMS.memory : thrownProblem(thrown, code, line));
+  // With no memory left, QuickJS cannot even make the error, and throws null.
+  const isBlank = thrown.name === undefined || thrown.name === 'RuntimeError';
+  fail(
+    (memory.exhausted && isBlank) || outOfMemory ? LIMIT_PROBLEMS.memory : thrownProblem(thrown, code, line),
+  );
 }
 
 /** Text that does not fit in memory a second time arrives empty, which no JSON is. */
@@ -65,9 +74,15 @@ function spend(kind: 'outputBytes' | 'argumentBytes', text: string): void {
   if (used[kind] > SCRIPT_LIMITS[kind]) fail(LIMIT_PROBLEMS[kind === 'outputBytes' ? 'output' : 'arguments']);
 }
 
+/** Whatever walks the value outside would run out of stack. */
+function checkDepth(json: string): void {
+  if (isDeeperThan(JSON.parse(json || '0'), SCRIPT_LIMITS.depth)) fail(LIMIT_PROBLEMS.depth);
+}
+
 const exits: Exits = {
   request(method, json) {
     spend('argumentBytes', json);
+    checkDepth(json);
     // Searching and listing have an allowance of their own, so that all 1,000 calls can be real ones.
     const kind = ['invoke', 'mcp.call', 'tools.call'].includes(method) ? 'calls' : 'lookUps';
     if (++used[kind] > SCRIPT_LIMITS.calls) fail(LIMIT_PROBLEMS.calls);
@@ -82,9 +97,10 @@ const exits: Exits = {
     logs.lines.push(line);
   },
   returned(json) {
+    checkDepth(json);
     // The quotes around a string are not the script's own.
     spend('outputBytes', json.length > 2 ? json.slice(2) : json);
-    returned = { type: 'returned', json, unawaited: outstanding };
+    returned = { type: 'returned', json, unawaited: outstanding, missed: [] };
   },
   threw: (json) => failWith(JSON.parse(json || '{}') as Thrown),
 };
@@ -113,7 +129,7 @@ function enter(method: keyof ReturnType<typeof guest>, ...args: QuickJSHandle[])
 
 /** Types are removed without moving a line, and the function begins on the script's first. */
 function compile(): QuickJSHandle {
-  const body = `(async () => { ${code}\n})`;
+  const body = `(async () => { ${code.replace(UNAWAITED_MAIN, 'await ')}\n})`;
   const javaScript = transform(body, {
     transforms: ['typescript'],
     disableESTransforms: true,
@@ -130,6 +146,8 @@ parentPort?.on('message', (message: ToWorker) => {
       enter('run', compile());
     } else {
       outstanding--;
+      const reply = returned && (JSON.parse(message.json) as Reply<unknown>);
+      if (reply?.ok === false) returned?.missed.push(clip(reply.problem.message, 1000));
       enter('settle', context.newNumber(message.id), context.newString(message.json));
     }
     // As in Node, a script is over when nothing that it started is under way.

@@ -6,12 +6,20 @@ import { AuthRequired } from '../auth/authorized-fetch.ts';
 import { checkRegistrationOffered, configuredClient } from '../auth/client.ts';
 import { discoverProvider } from '../auth/discovery.ts';
 import { providerFetch } from '../auth/provider-error.ts';
+import type { Answerer } from '../sources/client.ts';
 import type { LaunchNotes } from '../sources/launch.ts';
 import { openConnection, prepareLaunch, type SourceContext, type Subject } from '../sources/open.ts';
 import { OutputLog } from '../sources/output-log.ts';
+import { Traffic } from '../sources/traffic.ts';
 import { ignore } from '../system/abort.ts';
 import { Mask } from '../system/mask.ts';
 import type { Prepared } from './submission.ts';
+
+const DECLINES: Answerer = {
+  elicit: () => Promise.resolve({ action: 'decline' }),
+  sample: () => Promise.reject(new Error('This is only a test of the connection.')),
+  finished: () => Promise.resolve(false),
+};
 
 /** Connects once to a source that is still a form, and stores nothing. */
 export async function tryOut(
@@ -39,7 +47,21 @@ export async function tryOut(
   });
 
   try {
-    const options = { output, notes, era: undefined, signal, onLost: ignore, onToolsChanged: ignore };
+    const events = {
+      onLost: ignore,
+      onToolsChanged: ignore,
+      onListsChanged: ignore,
+      onResourceChanged: ignore,
+    };
+    const options = {
+      ...events,
+      output,
+      traffic: new Traffic(mask),
+      answerer: DECLINES,
+      notes,
+      era: undefined,
+      signal,
+    };
     const { connection, listing } = await openConnection(context, subject, options);
     const tools = listing.tools.map(({ name, description = '' }) => ({
       name,

@@ -8,7 +8,7 @@ import type { Guard } from '../permissions/guard.ts';
 import { changesIn } from '../permissions/pins.ts';
 import { isHidden, treatmentOf } from '../permissions/policy.ts';
 import type { Source } from '../sources/source.ts';
-import { catalogOf, type CatalogTool } from '../tools/catalog.ts';
+import { catalogOf, type CatalogTool, isMeantFor } from '../tools/catalog.ts';
 
 export function targetOf(definition: Definition): string {
   const { kind, command, folder, url } = draftOf('', withoutSecrets(definition));
@@ -26,6 +26,8 @@ export function summaryOf(source: Source, guard: Guard): SourceSummary {
     problem,
     toolCount: tools.filter(({ standing }) => !isHidden(standing)).length,
     changeCount: tools.filter(({ state }) => state !== 'same').length,
+    offers: source.listing?.offers ?? { resources: false, prompts: false },
+    revisions: source.library.revisions,
     signingIn: access.signingIn,
     registered: configured.scope.kind === 'script',
     revision,
@@ -40,6 +42,7 @@ export function toolsOf(source: Source, catalog: readonly CatalogTool[]): Source
       qualifiedName,
       description: tool.description ?? '',
       readOnly: tool.annotations?.readOnlyHint === true,
+      app: isMeantFor(tool, 'model') ? (tool.ui?.resourceUri ? 'has' : undefined) : 'only',
       treatment: treatmentOf(standing),
       pin: state,
     }));

@@ -4,10 +4,10 @@ import { Failure, messageOf } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { McpSettings } from '#shared/settings.ts';
 import { clip, duration, oneLine } from '#shared/text.ts';
-import type { Tool } from '#shared/tool.ts';
 import { connectProblem } from '../system/network-problem.ts';
 import { NotSent } from './child-transport.ts';
 import { hasSdkCode, httpErrorIn, isServerError, serverSaid } from './diagnosis.ts';
+import { OutOfTime } from './exchanges.ts';
 import type { Wire } from './wire.ts';
 
 /** The words in which the SDKs and their examples turn a request away before it runs. */
@@ -32,14 +32,7 @@ export function outcomeUnknown({ problem }: Dropped): Failure {
   });
 }
 
-export function tooLong(tool: Tool, { maxCallMs }: McpSettings): Failure {
-  return timedOut(
-    tool,
-    `The call passed the limit of ${duration(maxCallMs)} (mcp.maxCallMs), and was cancelled.`,
-  );
-}
-
-export async function callFailure(error: unknown, tool: Tool, wire: Wire, limits: McpSettings) {
+export async function callFailure(error: unknown, readOnly: boolean, wire: Wire, limits: McpSettings) {
   const keep = (failure: Failure) => ({ failure, lost: false });
 
   // A missing scope leaves the source's other tools working.
@@ -49,10 +42,18 @@ export async function callFailure(error: unknown, tool: Tool, wire: Wire, limits
       new Failure({ code: 'tool_error', message: 'The call failed.', detail: serverSaid(error.message) }),
     );
   }
-  if (hasSdkCode(error, SdkErrorCode.RequestTimeout)) {
-    const limit = duration(limits.callTimeoutMs);
+  if (error instanceof OutOfTime) {
+    const limit = `${duration(limits[error.limit])} (mcp.${error.limit})`;
+    const message =
+      error.limit === 'maxCallMs'
+        ? `The call passed the limit of ${limit}, and was cancelled.`
+        : `The server was silent for ${limit}, so the call was cancelled.`;
     return keep(
-      timedOut(tool, `The server was silent for ${limit} (mcp.callTimeoutMs), so the call was cancelled.`),
+      new Failure({
+        code: 'timeout',
+        message,
+        detail: readOnly ? undefined : 'It may still have taken effect.',
+      }),
     );
   }
   if (
@@ -61,6 +62,7 @@ export async function callFailure(error: unknown, tool: Tool, wire: Wire, limits
       SdkErrorCode.InvalidResult,
       SdkErrorCode.CapabilityNotSupported,
       SdkErrorCode.UnsupportedResultType,
+      SdkErrorCode.InputRequiredRoundsExceeded,
     )
   ) {
     const message = 'The server answered the call, but not with a result that can be read.';
@@ -86,9 +88,4 @@ export async function callFailure(error: unknown, tool: Tool, wire: Wire, limits
     messageOf(error) === 'Not connected' ||
     (wire.url && connectProblem(error, wire.url));
   return { failure: new Dropped(problem, !neverLeft), lost: true };
-}
-
-function timedOut(tool: Tool, message: string): Failure {
-  const detail = tool.annotations?.readOnlyHint ? undefined : 'It may still have taken effect.';
-  return new Failure({ code: 'timeout', message, detail });
 }

@@ -1,39 +1,52 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, SdkErrorCode, SseError, type Tool as McpTool } from '@modelcontextprotocol/client';
+import {
+  type RequestOptions,
+  SdkErrorCode,
+  SseError,
+  type Tool as McpTool,
+} from '@modelcontextprotocol/client';
+import { z } from 'zod';
 import { Failure } from '#shared/failure.ts';
+import type { JsonObject } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { McpSettings } from '#shared/settings.ts';
-import { type Tool, type ToolResult, toolSchema } from '#shared/tool.ts';
+import type { Tool, ToolResult } from '#shared/tool.ts';
 import { isLoopback } from '#shared/url.ts';
 import type { Tokens } from '../auth/tokens.ts';
 import type { Listing } from '../storage/listing-store.ts';
-import { ignore, settlesWithin } from '../system/abort.ts';
-import { callFailure, tooLong } from './call-failure.ts';
+import { ignore } from '../system/abort.ts';
+import { callFailure } from './call-failure.ts';
+import type { HostClient } from './client.ts';
 import { hasSdkCode, httpErrorIn, isServerError } from './diagnosis.ts';
+import type { Occasion } from './exchanges.ts';
 import type { Greeted } from './handshake.ts';
+import { followLists, followResource } from './subscriptions.ts';
+import { toolOf } from './tool-pages.ts';
+import { afterVisits } from './visits.ts';
 import type { Wire } from './wire.ts';
 
 /** A remote server can vanish without a word, so an idle one is asked now and then. */
 const HEARTBEAT_MS = { loopback: 5000, remote: 30_000 };
 const CHECK_TIMEOUT_MS = 15_000;
-const SUBSCRIBE_WAIT_MS = 2000;
+const ANYTHING = z.looseObject({});
 
 export interface ConnectionEvents {
   /** At most once, and never because of `close`. */
   readonly onLost: (connection: Connection, failure: Failure) => void;
   readonly onToolsChanged: () => void;
+  /** Its resources or its prompts. */
+  readonly onListsChanged: () => void;
+  readonly onResourceChanged: () => void;
 }
 
 /** One session with a server. It is disposable: after any doubt, its source makes a new one. */
 export class Connection {
   /** Why it was lost, if it was. */
   loss: Failure | undefined;
-  readonly #client: Client;
+  readonly #client: HostClient;
   readonly #wire: Wire;
   readonly #era: Listing['era'];
   readonly #tokens: Tokens | undefined;
   readonly #events: ConnectionEvents;
-  readonly #calls = new Set<Promise<unknown>>();
   /** Aborts once the connection takes no new work. */
   readonly #retired = new AbortController();
   readonly #heartbeat: NodeJS.Timeout | undefined;
@@ -48,6 +61,9 @@ export class Connection {
     this.#events = events;
 
     client.setNotificationHandler('notifications/tools/list_changed', events.onToolsChanged);
+    client.setNotificationHandler('notifications/resources/list_changed', events.onListsChanged);
+    client.setNotificationHandler('notifications/prompts/list_changed', events.onListsChanged);
+    client.setNotificationHandler('notifications/resources/updated', events.onResourceChanged);
     client.onclose = () => void this.#loseTo(undefined);
     client.onerror = (error) => {
       // The event source would reconnect by itself, into a session that was never initialized.
@@ -69,38 +85,44 @@ export class Connection {
     return { name, version, revision: this.#client.getNegotiatedProtocolVersion() ?? '' };
   }
 
-  /** On the new revision, changes to the tools are sent only to those who ask. */
+  get capabilities() {
+    return this.#client.getServerCapabilities() ?? {};
+  }
+
+  /** Asks for log messages, and to hear when a list changes. */
   async subscribe(): Promise<void> {
-    if (
-      this.#client.getProtocolEra() !== 'modern' ||
-      !this.#client.getServerCapabilities()?.tools?.listChanged
-    )
-      return;
-    const { signal } = this.#retired;
-    const listen = () => this.#client.listen({ toolsListChanged: true }, { signal });
-    const keepListening = async (first: ReturnType<typeof listen>) => {
-      for (let subscription = await first; (await subscription.closed) !== 'local';) {
-        await this.check();
-        await sleep(1000, undefined, { signal });
-        subscription = await listen();
-        this.#events.onToolsChanged();
-      }
+    this.#client.askForLogs().catch(ignore);
+    const onResume = () => {
+      this.#events.onToolsChanged();
+      this.#events.onListsChanged();
     };
-    const first = listen();
-    keepListening(first).catch(ignore);
-    await settlesWithin(first, SUBSCRIBE_WAIT_MS);
+    await followLists(this.#client, { signal: this.#retired.signal, onBreak: () => this.check(), onResume });
+  }
+
+  watch(uri: string, until: AbortSignal): Promise<void> {
+    const signal = AbortSignal.any([until, this.#retired.signal]);
+    return followResource(this.#client, uri, {
+      signal,
+      onBreak: () => this.check(),
+      onResume: this.#events.onResourceChanged,
+    });
+  }
+
+  projectChanged(): void {
+    this.#client.announceRoots().catch(ignore);
   }
 
   /** Listings must not overlap. */
   async listTools(timeout: number, signal?: AbortSignal): Promise<Listing> {
-    const declared = this.#client.getServerCapabilities()?.tools !== undefined;
+    const { tools: declared, resources, prompts } = this.capabilities;
     try {
       const { tools } = declared
         ? await this.#client.listTools(undefined, { cacheMode: 'bypass', timeout, signal })
         : { tools: [] };
       const { warnings } = this.#wire.tap.pages;
       return {
-        tools: tools.map((tool) => toolSchema.parse(tool)),
+        tools: tools.map(toolOf),
+        offers: { resources: resources !== undefined, prompts: prompts !== undefined },
         instructions: this.#client.getInstructions(),
         warnings: [...(this.#wire.warnings ?? []), ...warnings],
         listedAt: Date.now(),
@@ -114,45 +136,47 @@ export class Connection {
     }
   }
 
-  /** Throws `Dropped` if the connection failed under the call, and a plain failure for anything else. */
-  async callTool(
+  callTool(
     tool: Tool,
     args: Record<string, unknown>,
     limits: McpSettings,
-    signal: AbortSignal,
+    occasion: Occasion,
   ): Promise<ToolResult> {
-    const overtime = new AbortController();
-    const timer = setTimeout(() => {
-      overtime.abort();
-    }, limits.maxCallMs);
-    const call = this.#client.callTool(
-      { name: tool.name, arguments: args },
-      {
-        // Given the output schema, the SDK would throw away a result that does not match it.
-        toolDefinition: { name: tool.name, inputSchema: tool.inputSchema as McpTool['inputSchema'] },
-        signal: AbortSignal.any([signal, overtime.signal]),
-        timeout: limits.callTimeoutMs,
-        resetTimeoutOnProgress: true,
-        onprogress: ignore,
-      },
+    // Given the output schema, the SDK would throw away a result that does not match it.
+    const toolDefinition = { name: tool.name, inputSchema: tool.inputSchema as McpTool['inputSchema'] };
+    return this.#exchange(tool.annotations?.readOnlyHint === true, limits, occasion, (options) =>
+      this.#client.callTool({ name: tool.name, arguments: args }, { ...options, toolDefinition }),
     );
-    this.#calls.add(call);
+  }
+
+  /** A request that changes nothing. Its answer is unchecked, so that one bad item need not lose the rest. */
+  request(method: string, params: JsonObject, limits: McpSettings, occasion: Occasion): Promise<JsonObject> {
+    return this.#exchange(true, limits, occasion, (options) =>
+      this.#client.request({ method, params }, ANYTHING, options),
+    );
+  }
+
+  /** Throws `Dropped` if the connection failed under the request, and a plain failure for anything else. */
+  async #exchange<Result>(
+    readOnly: boolean,
+    limits: McpSettings,
+    occasion: Occasion,
+    send: (options: RequestOptions) => Promise<Result>,
+  ): Promise<Result> {
     try {
-      return await call;
+      return await this.#client.exchanges.run(occasion, limits, (options) =>
+        afterVisits(this.#client, () => send(options)),
+      );
     } catch (error) {
-      signal.throwIfAborted();
-      if (overtime.signal.aborted) throw tooLong(tool, limits);
+      occasion.signal.throwIfAborted();
       const { failure, lost } = await callFailure(
         this.#wire.unwrap?.(error) ?? error,
-        tool,
+        readOnly,
         this.#wire,
         limits,
       );
       if (lost) this.#lose(failure);
       throw failure;
-    } finally {
-      clearTimeout(timer);
-      this.#calls.delete(call);
     }
   }
 
@@ -162,7 +186,8 @@ export class Connection {
 
   /** Finds out whether a remote server is still there. A busy one is not disturbed. */
   check(): Promise<void> {
-    if (!this.#wire.url || this.#retired.signal.aborted || this.#calls.size > 0) return Promise.resolve();
+    if (!this.#wire.url || this.#retired.signal.aborted || this.#client.exchanges.size > 0)
+      return Promise.resolve();
     const options = { timeout: CHECK_TIMEOUT_MS };
     return (this.#checking ??= (
       this.#client.getProtocolEra() === 'modern' ? this.#client.discover(options) : this.#client.ping(options)
@@ -180,7 +205,7 @@ export class Connection {
   /** Closes once the calls in flight have their answers. */
   async drain(): Promise<void> {
     this.#retire();
-    await Promise.allSettled(this.#calls);
+    await this.#client.exchanges.settled();
     await this.close();
   }
 

@@ -1,41 +1,36 @@
 // Finds the transport and the protocol revision on which a server works.
-import { Client, type ElicitRequestParams, type ElicitResult } from '@modelcontextprotocol/client';
 import { causesOf, Failure, problemIn } from '#shared/failure.ts';
-import manifest from '../../../package.json' with { type: 'json' };
 import type { ApiPorts } from '../builtin/api/api.ts';
 import type { Listing } from '../storage/listing-store.ts';
 import { unlessAborted } from '../system/abort.ts';
 import type { Fetch } from '../system/network.ts';
 import { connectProblem } from '../system/network-problem.ts';
 import { builtInWire } from './built-in-wire.ts';
+import { HostClient, type Offering } from './client.ts';
 import { httpErrorIn, isServerError, SPEAKS_SSE, WEB_PAGE } from './diagnosis.ts';
 import type { Launch, RemoteLaunch } from './launch.ts';
 import type { Ledger } from './orphans.ts';
-import type { OutputLog } from './output-log.ts';
+import type { Traffic } from './traffic.ts';
 import { childWire, remoteWire, sniff, type Wire } from './wire.ts';
 
 /** How long the new revision's probe may go unanswered before the old handshake is tried. */
 const PROBE_MS = { stdio: 3000, http: 5000 };
 
-/** Answers a server's question. Without one, servers are not told that they may ask. */
-export type Elicit = (question: ElicitRequestParams) => Promise<ElicitResult>;
-
-export interface HandshakeOptions {
+export interface HandshakeOptions extends Offering {
   readonly launch: Launch;
   /** Carries the source's credentials. */
   readonly fetch: Fetch;
   readonly plainFetch: Fetch;
   readonly readOpenApi: ApiPorts['readOpenApi'];
-  readonly output: OutputLog;
+  readonly traffic: Traffic;
   readonly ledger: Ledger;
-  readonly elicit?: Elicit;
   readonly era: Listing['era'];
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
 }
 
 export interface Greeted {
-  readonly client: Client;
+  readonly client: HostClient;
   readonly wire: Wire;
   /** What to try first next time, if that is worth remembering. */
   readonly era: Listing['era'];
@@ -102,18 +97,14 @@ function nextPlans(error: unknown, { url }: Wire): Plan[] {
   return status === undefined || status >= 500 ? ['legacy'] : [];
 }
 
-async function attempt(
-  wire: Wire,
-  plan: Plan,
-  { elicit, signal, timeoutMs }: HandshakeOptions,
-): Promise<Greeted> {
+async function attempt(wire: Wire, plan: Plan, options: HandshakeOptions): Promise<Greeted> {
+  const { answerer, project, output, traffic, signal, timeoutMs } = options;
   const quickMs = PROBE_MS[wire.kind === 'stdio' ? 'stdio' : 'http'];
   const probe = { timeoutMs: plan === 'quick' ? quickMs : timeoutMs / 2 };
-  const client = new Client(
-    { name: 'tributary', title: 'Tributary', version: manifest.version },
+  const client = new HostClient(
+    { answerer, project, output },
     {
       versionNegotiation: plan === 'legacy' ? { mode: 'legacy' } : { mode: 'auto', probe },
-      capabilities: elicit ? { elicitation: { form: { applyDefaults: true } } } : {},
       listMaxPages: 0,
       // The SDK leaves out a tool whose header declarations are invalid, and says so only here.
       logger: {
@@ -121,7 +112,9 @@ async function attempt(
       },
     },
   );
-  if (elicit) client.setRequestHandler('elicitation/create', ({ params }) => elicit(params));
+  wire.tap.onTraffic = traffic.record;
+  wire.tap.onFlood = () =>
+    output.add('The server sends too many log and progress messages, so some are dropped.', 'warning');
 
   const started = Date.now();
   try {

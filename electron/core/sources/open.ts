@@ -18,13 +18,15 @@ import type { Environment } from '../system/environment.ts';
 import { withLock } from '../system/files.ts';
 import type { Mask } from '../system/mask.ts';
 import type { Network } from '../system/network.ts';
+import type { Answerer } from './client.ts';
 import { Connection, type ConnectionEvents } from './connection.ts';
 import { startupTimeout } from './diagnosis.ts';
 import { createFiller } from './filler.ts';
-import { type Elicit, handshake, type HandshakeOptions } from './handshake.ts';
+import { handshake, type HandshakeOptions } from './handshake.ts';
 import { type Launch, type LaunchNotes, resolveLaunch } from './launch.ts';
 import type { Ledger } from './orphans.ts';
 import type { OutputLog } from './output-log.ts';
+import type { Traffic } from './traffic.ts';
 
 export const DEFAULT_STARTUP_TIMEOUT_MS = 120_000;
 
@@ -42,7 +44,6 @@ export interface SourceContext {
   /** What a killed Tributary left running may still hold a server's files and ports. */
   readonly orphansEnded: Promise<void>;
   readonly showSignIn: ShowSignIn;
-  readonly elicit?: Elicit;
 }
 
 /** The source to open: a configured one, or one that is still a form. */
@@ -57,6 +58,8 @@ export interface Subject {
 
 interface OpenOptions extends ConnectionEvents {
   readonly output: OutputLog;
+  readonly traffic: Traffic;
+  readonly answerer: Answerer;
   readonly notes: LaunchNotes;
   readonly era: Listing['era'];
   readonly signal: AbortSignal;
@@ -121,8 +124,9 @@ export async function openConnection(context: SourceContext, subject: Subject, o
   const signal = AbortSignal.any([options.signal, deadline]);
   let connection: Connection | undefined;
   try {
-    const { ledger, elicit, readOpenApi } = context;
-    const ports = { fetch, plainFetch: auth.fetch, readOpenApi, ledger, elicit };
+    const { ledger, readOpenApi, config } = context;
+    const project = subject.definition.roots === false ? undefined : () => config.current.project?.root;
+    const ports = { fetch, plainFetch: auth.fetch, readOpenApi, ledger, project };
     const greeted = await handshake({ ...options, ...ports, launch, timeoutMs, signal });
     connection = new Connection(greeted, tokens, options);
     await connection.subscribe();

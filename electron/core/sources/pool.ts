@@ -11,12 +11,11 @@ import { ignore } from '../system/abort.ts';
 import { digestOf } from '../system/files.ts';
 import { holdOf } from './hold.ts';
 import type { SourceContext } from './open.ts';
-import { Source } from './source.ts';
+import { Source, type SourceOptions } from './source.ts';
 
-interface Options {
+interface Options extends Pick<SourceOptions, 'answererFor' | 'onChange'> {
   /** Whether sources start as soon as they are defined, or only when they are needed. */
   readonly eager: boolean;
-  readonly onChange: () => void;
 }
 
 /** Keeps one source for each definition in the config, and for each that a script has registered. */
@@ -27,6 +26,7 @@ export class Pool {
   /** Emits a source's id when it has been given new credentials. */
   readonly #credentials = new EventEmitter().setMaxListeners(0);
   #members = new Map<string, { readonly key: string; readonly source: Source }>();
+  #project: string | undefined;
   #registered: readonly SourceSpec[] = [];
 
   constructor(context: SourceContext, options: Options) {
@@ -63,7 +63,7 @@ export class Pool {
 
   /** Follows the config. Only a source whose launch has changed is restarted. */
   reconcile(): void {
-    const { sources, mcp } = this.#context.config.current;
+    const { sources, mcp, project } = this.#context.config.current;
     // All that could throw comes first, so that no running source is ever left without an owner.
     const registered = this.#registered.filter(({ slug }) => !sources.some((own) => own.slug === slug));
     const wanted = [...sources, ...registered, DOCS].map((configured) => ({
@@ -72,6 +72,8 @@ export class Pool {
       fingerprint: this.#fingerprintOf(configured),
     }));
     const before = this.#members;
+    const moved = project?.root !== this.#project;
+    this.#project = project?.root;
     this.#members = new Map();
     for (const { configured, hold, fingerprint } of wanted) {
       const key = canonical([fingerprint, hold]);
@@ -79,6 +81,7 @@ export class Pool {
       before.delete(configured.id);
       if (old?.key === key) {
         old.source.configured = configured;
+        if (moved) old.source.connection?.projectChanged();
         old.source.changed();
         this.#members.set(configured.id, old);
         continue;
@@ -90,6 +93,7 @@ export class Pool {
         fingerprint,
         hold,
         after,
+        answererFor: this.#options.answererFor,
         onChange: this.#options.onChange,
       });
       this.#members.set(configured.id, { key, source });

@@ -1,6 +1,7 @@
 import { type Kind, transportOf } from '#shared/definition.ts';
 import { causesOf, Failure } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
+import type { McpSettings } from '#shared/settings.ts';
 import type { Status } from '#shared/source.ts';
 import type { Tool, ToolResult } from '#shared/tool.ts';
 import { AuthRequired, isAuthProblem } from '../auth/authorized-fetch.ts';
@@ -10,13 +11,17 @@ import { ignore, unlessAborted } from '../system/abort.ts';
 import { Mask } from '../system/mask.ts';
 import { Access } from './access.ts';
 import { Dropped, outcomeUnknown } from './call-failure.ts';
+import type { Answerer } from './client.ts';
 import type { Connection } from './connection.ts';
+import type { Occasion } from './exchanges.ts';
 import type { Hold } from './hold.ts';
 import type { LaunchNotes } from './launch.ts';
+import { Library } from './library.ts';
 import { DEFAULT_STARTUP_TIMEOUT_MS, openConnection, type SourceContext, type Subject } from './open.ts';
 import { OutputLog } from './output-log.ts';
 import { retryDelay, STABLE_MS } from './retry.ts';
 import { ToolList } from './tool-list.ts';
+import { Traffic } from './traffic.ts';
 
 type State =
   | { readonly tag: 'idle' }
@@ -49,6 +54,7 @@ export interface SourceOptions {
   readonly hold: Hold | undefined;
   /** The source that this one replaces has let go of its ports and files. */
   readonly after: Promise<unknown>;
+  readonly answererFor: (source: Source) => Answerer;
   readonly onChange: () => void;
 }
 
@@ -61,6 +67,8 @@ export class Source {
   readonly mask = new Mask();
   readonly output: OutputLog;
   readonly access: Access;
+  readonly library: Library;
+  readonly traffic = new Traffic(this.mask);
 
   readonly #context: SourceContext;
   readonly #options: SourceOptions;
@@ -81,6 +89,15 @@ export class Source {
     this.configured = configured;
     this.output = new OutputLog(this.mask, this.changed);
     this.access = new Access(context, this.#subject, this.changed);
+    this.library = new Library({
+      mask: this.mask,
+      changed: this.changed,
+      connect: () => this.connect(),
+      request: (method, params, occasion) =>
+        this.#send(true, occasion, (connection, limits) =>
+          connection.request(method, params, limits, occasion),
+        ),
+    });
   }
 
   get status(): Status {
@@ -157,13 +174,23 @@ export class Source {
     this.changed();
   }
 
-  /** Sends a call again, once, only if that cannot do anything twice. */
-  async call({ tool, args, repeatable }: AllowedCall, signal: AbortSignal): Promise<ToolResult> {
+  call({ tool, args, repeatable }: AllowedCall, occasion: Occasion): Promise<ToolResult> {
+    return this.#send(repeatable, occasion, (connection, limits) => {
+      this.#tools.checkUnchanged(tool);
+      return connection.callTool(tool, args, limits, occasion);
+    });
+  }
+
+  /** Sends a request again, once, only if that cannot do anything twice. */
+  async #send<Result>(
+    repeatable: boolean,
+    { signal }: Occasion,
+    send: (connection: Connection, limits: McpSettings) => Promise<Result>,
+  ): Promise<Result> {
     for (let tries = 1; ; tries++) {
       const connection = await this.connect(signal);
-      this.#tools.checkUnchanged(tool);
       try {
-        return await connection.callTool(tool, args, this.#context.config.current.mcp, signal);
+        return await send(connection, this.#context.config.current.mcp);
       } catch (error) {
         if (error instanceof AuthRequired) this.access.challenge = error.challenge;
         if (!(error instanceof Dropped)) throw error;
@@ -230,6 +257,10 @@ export class Source {
       this.notes = notes;
       const { connection, listing } = await openConnection(this.#context, this.#subject, {
         output: this.output,
+        traffic: this.traffic,
+        answerer: this.#options.answererFor(this),
+        onListsChanged: this.library.listsChanged,
+        onResourceChanged: this.library.watchedChanged,
         notes,
         era: this.#tools.listing?.era,
         signal,
@@ -251,6 +282,7 @@ export class Source {
       this.#setbacks.worked = true;
       this.#enter({ tag: 'connected', connection, since: Date.now() });
       if (announced.change) this.#relist();
+      this.library.reconnected();
       return connection;
     } catch (error) {
       throw signal.aborted ? error : new Failure(this.#fail(error));

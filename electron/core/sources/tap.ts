@@ -4,10 +4,15 @@ import type {
   Transport,
   TransportSendOptions,
 } from '@modelcontextprotocol/client';
+import { tally } from '../system/throttle.ts';
 import { ToolPages } from './tool-pages.ts';
 
 /** The error code of the answer that stands in for one that will never come. */
 export const STREAM_ENDED = -31_900;
+
+/** Only so many of these are passed on in a second. Losing one loses no state. */
+const CHATTER = ['notifications/message', 'notifications/progress'];
+const MAX_CHATTER = 200;
 
 /** Sits between the SDK's client and a transport, and makes up for what the client does not notice. */
 export class Tap implements Transport {
@@ -19,14 +24,24 @@ export class Tap implements Transport {
   /** Whether the server gave the new revision's probe a result, however late. */
   answeredProbe = false;
 
+  onTraffic?: (direction: 'in' | 'out', message: JSONRPCMessage) => void;
+  onFlood?: () => void;
+
   readonly #inner: Transport;
+  readonly #chatter = tally(1000);
   readonly #pending = new Map<RequestId, string>();
 
   constructor(inner: Transport) {
     this.#inner = inner;
     inner.onclose = () => this.onclose?.();
     inner.onerror = (error) => this.onerror?.(error);
-    inner.onmessage = (message, extra) => this.onmessage?.(this.#receive(message), extra);
+    inner.onmessage = (message, extra) => {
+      const nth = 'method' in message && CHATTER.includes(message.method) ? this.#chatter() : 0;
+      if (nth === MAX_CHATTER + 1) this.onFlood?.();
+      if (nth > MAX_CHATTER) return;
+      this.onTraffic?.('in', message);
+      this.onmessage?.(this.#receive(message), extra);
+    };
   }
 
   get sessionId(): string | undefined {
@@ -50,6 +65,7 @@ export class Tap implements Transport {
   }
 
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    this.onTraffic?.('out', message);
     if (!('method' in message)) return this.#inner.send(message, options);
     if (message.method === 'notifications/cancelled')
       this.#pending.delete(message.params?.requestId as RequestId);

@@ -1,6 +1,7 @@
 import { specTypeSchemas } from '@modelcontextprotocol/client';
-import { canonical, compact, isArray, isObject, type JsonObject } from '#shared/json.ts';
+import { canonical, compact, isArray, isDeeperThan, isObject, type JsonObject } from '#shared/json.ts';
 import { clip } from '#shared/text.ts';
+import { type Tool, toolSchema } from '#shared/tool.ts';
 
 const MAX_PAGES = 1000;
 const MAX_SCHEMA_DEPTH = 100;
@@ -47,6 +48,16 @@ export class ToolPages {
   }
 }
 
+/** A listed tool as Tributary keeps it. Early apps named their interface with one flat key. */
+export function toolOf({ _meta = {}, ...tool }: JsonObject & { _meta?: JsonObject }): Tool {
+  const { resourceUri = _meta['ui/resourceUri'], visibility } = isObject(_meta.ui) ? _meta.ui : {};
+  const ui = compact({
+    resourceUri: typeof resourceUri === 'string' && resourceUri.startsWith('ui://') ? resourceUri : undefined,
+    visibility: isArray(visibility) ? visibility.filter((each) => typeof each === 'string') : undefined,
+  });
+  return toolSchema.parse(Object.keys(ui).length > 0 ? { ...tool, ui } : tool);
+}
+
 /** Forgives what leaves no doubt about the meaning, and drops the parts that a call can do without. */
 function repair(tool: JsonObject): JsonObject {
   const { name, title, description, inputSchema, outputSchema, annotations, _meta } = tool;
@@ -70,9 +81,4 @@ function faultIn(tool: JsonObject): string | undefined {
   if (!issue) return undefined;
   const path = issue.path?.map((step) => String(typeof step === 'object' ? step.key : step)).join('.');
   return `its ${path ?? 'definition'} is not valid (${issue.message})`;
-}
-
-function isDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
 }

@@ -5,6 +5,7 @@ import type { Database } from './database.ts';
 const listingSchema = z.object({
   tools: z.array(toolSchema),
   instructions: z.string().optional(),
+  offers: z.object({ resources: z.boolean(), prompts: z.boolean() }).optional(),
   warnings: z.array(z.string()),
   listedAt: z.number(),
   /** Which handshake worked, so that the next start need not find out again. */

@@ -32,7 +32,7 @@ test.for(readdirSync(HOMES))(
     const model = await startModel(world);
     world.sources({ Lab: { url: (await remoteLab(world)).url } });
     world.settings({ model: { ...model.settings, contextTokens: 16_000 } });
-  host.config.reload();
+    host.config.reload();
     model.script(
       ({ results }) => ({
         calls: [

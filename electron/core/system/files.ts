@@ -37,7 +37,7 @@ export function readText(file: string, maxMb = MAX_FILE_MB): string | undefined 
 }
 
 /** Replaces a file whole or not at all. A link stays a link, and the file keeps its mode. */
-export function writeText(file: string, text: string, { fsync = true } = {}): void {
+export function writeText(file: string, text: string | Buffer, { fsync = true } = {}): void {
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileAtomic.sync(file, text, { fsync });

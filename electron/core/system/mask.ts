@@ -13,13 +13,14 @@ export class Mask {
   readonly #secrets = new Set<string>();
 
   add(secret: string | undefined): void {
-    // Output is read by the line, and a server may echo a secret as JSON or inside a URL.
+    // Output is read by the line, and a server may echo a secret as JSON, as JSON inside a message, or inside a URL.
     const forms = (secret ?? '')
       .split(/\r?\n/)
       .filter((line) => line.length >= MIN_LENGTH)
       .flatMap((line) => [
         line,
-        JSON.stringify(line).slice(1, -1),
+        inJson(line),
+        inJson(inJson(line)),
         encodeURIComponent(line.toWellFormed()),
         new URLSearchParams({ x: line }).toString().slice(2),
       ]);
@@ -50,6 +51,10 @@ export class Mask {
       detail: problem.detail && this.hide(problem.detail),
     });
   }
+}
+
+function inJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
 }
 
 function hideAll(text: string, secrets: readonly string[]): string {

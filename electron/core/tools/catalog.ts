@@ -27,7 +27,9 @@ export function catalogOf(sources: readonly Source[], guard: Guard): CatalogTool
 
 /** The tools that a model, a script or a search can see. */
 export function visibleIn(catalog: readonly CatalogTool[]): CatalogTool[] {
-  return catalog.filter(({ source, standing }) => source.usable && !isHidden(standing));
+  return catalog.filter(
+    ({ source, standing, tool }) => source.usable && !isHidden(standing) && isMeantFor(tool, 'model'),
+  );
 }
 
 /** Until the user accepts a change, the model keeps the wording that they know. */
@@ -37,4 +39,8 @@ export function wordingOf({ pin, tool }: Reviewed): Tool {
 
 export function leftOutOfChat({ configured }: Source): Problem {
   return { code: 'not_in_chat', message: `The user has left ${configured.name} out of this chat.` };
+}
+
+export function isMeantFor({ ui }: Tool, audience: 'model' | 'app'): boolean {
+  return ui?.visibility?.includes(audience) ?? true;
 }

@@ -1,3 +1,4 @@
+import type { Progress } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
 import { canonical, mapStrings } from '#shared/json.ts';
 import type { AskReason, Warrant } from '#shared/permissions.ts';
@@ -7,13 +8,17 @@ import type { Mode, Outcome, Verdict } from '#shared/tool.ts';
 import { isAuthProblem } from '../auth/authorized-fetch.ts';
 import { exactRule, type Guard, type Reviewed } from '../permissions/guard.ts';
 import { decide, isHidden, type Refusal } from '../permissions/policy.ts';
+import type { Occasion } from '../sources/exchanges.ts';
 import type { Pool } from '../sources/pool.ts';
 import type { Source } from '../sources/source.ts';
 import type { ActivityStore } from '../storage/activity-store.ts';
+import { throttle } from '../system/throttle.ts';
+import { isMeantFor } from './catalog.ts';
 import { checkArguments, checkResult } from './validate.ts';
 
 /** One for a 401 and one for more scope. A server that is never satisfied gets no third. */
 const MAX_SIGN_INS = 2;
+const PROGRESS_MS = 200;
 
 export interface Gate {
   readonly pool: Pool;
@@ -28,17 +33,17 @@ export interface CallRequest {
 }
 
 /** Who makes a call, and how the user can be reached about it. */
-export interface Caller {
+export interface Caller extends Omit<Occasion, 'background'> {
   /** `typed`: the user wrote this very call, which is its approval, and they get the result as it is. */
   readonly mode: () => Mode | 'typed';
-  readonly chatId?: string;
+  /** A tool can be meant only for its server's app, or only for the model, which a script counts as. */
+  readonly audience?: 'model' | 'app';
   readonly granted?: () => boolean;
   /** Absent when there is nobody to ask. `diff` is what the call would do to a file. */
   readonly approve?: (question: { reason: AskReason; diff?: string[] }) => Promise<Verdict>;
   /** Offers a sign-in, and resolves only if the user declines it. */
   readonly offerSignIn?: (problem: Problem, until: AbortSignal) => Promise<void>;
   readonly onRunning?: () => void;
-  readonly signal: AbortSignal;
 }
 
 interface Admitted extends Reviewed {
@@ -92,7 +97,7 @@ async function obtainConsent({ guard }: Gate, request: CallRequest, caller: Call
   if (caller.mode() === 'typed') await source.connect(caller.signal).then(() => source.relisted);
 
   const judge = () => {
-    const reviewed = resolveTool(guard, request);
+    const reviewed = resolveTool(guard, request, caller);
     const decision = decide(reviewed.standing, caller.mode(), caller.granted?.() ?? false);
     if (decision.action === 'refuse') throw new Failure(refusal(decision.reason, request, guard));
     return { reviewed, decision };
@@ -130,8 +135,12 @@ async function askUntilCurrent(
   }
 }
 
-function resolveTool(guard: Guard, { source, tool: name }: CallRequest): Reviewed {
-  const tools = guard.toolsOf(source);
+function resolveTool(
+  guard: Guard,
+  { source, tool: name }: CallRequest,
+  { mode, audience = 'model' }: Caller,
+): Reviewed {
+  const tools = guard.toolsOf(source).filter(({ tool }) => mode() === 'typed' || isMeantFor(tool, audience));
   const found = tools.find(({ tool }) => tool.name === name);
   if (found) return found;
   const names = tools.filter(({ standing }) => !isHidden(standing)).map(({ tool }) => tool.name);
@@ -180,7 +189,7 @@ async function execute(pool: Pool, first: Source, call: Admitted, caller: Caller
     caller.onRunning?.();
     const started = performance.now();
     try {
-      const raw = await source.call(call, caller.signal);
+      const raw = await withProgress(source, caller, (occasion) => source.call(call, occasion));
       const result = call.warrant === 'typed' ? raw : mapStrings(raw, source.mask.hideInData);
       return {
         kind: 'answered',
@@ -193,6 +202,27 @@ async function execute(pool: Pool, first: Source, call: Admitted, caller: Caller
       const offerable = isAuthProblem(problem) && signIns < MAX_SIGN_INS && pool.canAuthorize(problem);
       if (!offerable || !(await signInFor(pool, source, problem, caller))) throw error;
     }
+  }
+}
+
+/** However fast a server reports, the caller hears the latest a few times a second, and nothing after the end. */
+async function withProgress<Result>(
+  { mask }: Source,
+  { signal, chatId, onProgress }: Caller,
+  send: (occasion: Occasion) => Promise<Result>,
+) {
+  let latest: Progress | undefined;
+  const pass = throttle(PROGRESS_MS, () => {
+    if (latest) onProgress?.({ ...latest, message: latest.message && clip(mask.hide(latest.message), 200) });
+  });
+  const heard = (progress: Progress) => {
+    latest = progress;
+    pass();
+  };
+  try {
+    return await send({ signal, chatId, onProgress: heard });
+  } finally {
+    latest = undefined;
   }
 }
 

@@ -1,4 +1,5 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
+import addFormats from 'ajv-formats';
 import { Failure } from '#shared/failure.ts';
 import { isObject, type JsonObject } from '#shared/json.ts';
 import { clip } from '#shared/text.ts';
@@ -6,6 +7,12 @@ import type { Tool, ToolResult } from '#shared/tool.ts';
 import { regexMatcher } from '../system/patterns.ts';
 
 const MAX_ERRORS = 5;
+const FORMAT_WORDS: Partial<Record<string, string>> = {
+  email: 'an email address',
+  uri: 'a full address, such as https://example.com',
+  date: 'a date, such as 2030-01-31',
+  'date-time': 'a date and time, such as 2030-01-31T09:30:00Z',
+};
 
 const regExp = Object.assign(
   (pattern: string) => ({ test: regexMatcher(pattern), toString: () => pattern }),
@@ -32,6 +39,23 @@ export function checkArguments({ name, inputSchema }: Tool, args: unknown): Reco
   return sent;
 }
 
+/** Throws a failure that names the first field of a form that does not fit. Here formats count too. */
+export function checkAnswer(schema: JsonObject, content: JsonObject): void {
+  const [error] = errorsIn(schema, content, { formats: true });
+  if (!error) return;
+  const { missingProperty, format } = error.params as { missingProperty?: string; format?: string };
+  const [field = missingProperty] = error.instancePath
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const message = missingProperty
+    ? 'This is required.'
+    : format
+      ? `Enter ${FORMAT_WORDS[format] ?? `a valid ${format}`}.`
+      : `This ${(error.message ?? 'is not valid').replace('NOT', 'not')}.`;
+  throw new Failure({ code: 'invalid_field', message, field });
+}
+
 /** A warning if a result breaks its tool's own output schema. The result is used all the same. */
 export function checkResult(
   { outputSchema }: Tool,
@@ -46,7 +70,7 @@ export function checkResult(
 }
 
 /** A schema that cannot be compiled or run is left to the server to enforce. */
-function errorsIn(schema: JsonObject, data: unknown): ErrorObject[] {
+function errorsIn(schema: JsonObject, data: unknown, { formats = false } = {}): ErrorObject[] {
   try {
     if (!validators.has(schema)) {
       validators.set(schema, undefined);
@@ -54,10 +78,11 @@ function errorsIn(schema: JsonObject, data: unknown): ErrorObject[] {
         strict: false,
         allErrors: true,
         validateSchema: false,
-        validateFormats: false,
+        validateFormats: formats,
         meta: false,
       };
       const ajv = new Ajv2020({ ...options, logger: false, code: { regExp } });
+      if (formats) addFormats(ajv, ['email', 'uri', 'date', 'date-time']);
       validators.set(schema, ajv.compile({ ...schema, $schema: undefined, $async: undefined }));
     }
     const validate = validators.get(schema);

@@ -17,6 +17,7 @@ const WARRANT_WORDS: Record<Warrant, string> = {
   safe_pattern: 'Your safe rule',
   safe_hint: 'Read-only mark',
   execute_mode: 'Execute mode',
+  resource: 'It only reads',
 };
 
 const COLUMNS = ['When', 'Source', 'Tool', 'From', 'Allowed by', 'Outcome', 'Took'];

@@ -1,12 +1,26 @@
-import { Check, ChevronRight, CodeXml, type LucideIcon, Plug, ScrollText, Search, X } from 'lucide-react';
+import {
+  Check,
+  ChevronRight,
+  CodeXml,
+  FileText,
+  Library,
+  type LucideIcon,
+  Plug,
+  ScrollText,
+  Search,
+  X,
+} from 'lucide-react';
 import { memo, useState } from 'react';
 import type { CallState } from '#shared/chat.ts';
 import { isObject } from '#shared/json.ts';
 import { outcomeWords } from '#shared/status.ts';
 import { clip, duration, oneLine } from '#shared/text.ts';
-import type { CallPart } from '#shared/transcript.ts';
+import { answerOf, type CallPart } from '#shared/transcript.ts';
 import { Avatar } from '../../ui/avatar.tsx';
 import { Spinner } from '../../ui/button.tsx';
+import { AppFrame } from '../apps/app-frame.tsx';
+import { ContentView } from '../results/content-view.tsx';
+import { ProgressBar } from '../results/outcome-view.tsx';
 import { CallDetail } from './call-detail.tsx';
 import { MarkSafe } from './mark-safe.tsx';
 
@@ -15,6 +29,8 @@ const OWN = new Map<string, { readonly label: string; readonly Icon: LucideIcon 
   ['exec', { label: 'Script', Icon: CodeXml }],
   ['search_tools', { label: 'Search tools', Icon: Search }],
   ['read_result', { label: 'Read a result', Icon: ScrollText }],
+  ['list_resources', { label: 'List resources', Icon: Library }],
+  ['read_resource', { label: 'Read a resource', Icon: FileText }],
   ['mcp.register', { label: 'Add a server', Icon: Plug }],
 ]);
 
@@ -38,6 +54,9 @@ export const CallRow = memo(function CallRow({ chatId, call }: { chatId: string;
     state.tag === 'ended' &&
     state.outcome.kind === 'failed' &&
     state.outcome.problem.code === 'refused_by_mode';
+  const answer = answerOf(call);
+  const hasRun = answer !== undefined || state.tag === 'running';
+  const media = answer?.content.filter(({ type }) => type === 'image' || type === 'audio') ?? [];
   return (
     <div>
       <button
@@ -57,7 +76,14 @@ export const CallRow = memo(function CallRow({ chatId, call }: { chatId: string;
           <ChevronRight className={open ? 'rotate-90' : ''} />
         </span>
       </button>
+      {state.tag === 'running' && state.progress && <ProgressBar progress={state.progress} />}
       {open && <CallDetail chatId={chatId} call={call} />}
+      {!open && media.length > 0 && (
+        <div className="flex flex-col gap-2 px-3 pb-3">
+          <ContentView content={media} />
+        </div>
+      )}
+      {call.app !== undefined && hasRun && <AppFrame chatId={chatId} call={call} />}
       {source && refused && <MarkSafe sourceId={source.id} tool={tool} />}
     </div>
   );

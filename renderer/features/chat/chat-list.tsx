@@ -8,6 +8,7 @@ import { Confirm, Dialog } from '../../ui/dialog.tsx';
 import { Field } from '../../ui/field.tsx';
 import { Menu } from '../../ui/menu.tsx';
 import { shortAge, useNow } from '../../ui/time.ts';
+import { useQuestion } from '../questions/store.ts';
 import { useChats } from './store.ts';
 
 export function ChatList() {
@@ -42,11 +43,7 @@ export function ChatList() {
               {chat.title}
             </button>
             <span className="pointer-events-none absolute top-2 right-2 text-xs text-muted-foreground group-hover:invisible group-has-focus-visible:invisible group-has-aria-expanded:invisible">
-              {chat.needsUser ? (
-                <span className="font-medium text-warn">waiting</span>
-              ) : (
-                shortAge(chat.updatedAt, now)
-              )}
+              <Standing chat={chat} now={now} />
             </span>
             <Menu
               items={[
@@ -77,6 +74,15 @@ export function ChatList() {
         />
       )}
     </section>
+  );
+}
+
+function Standing({ chat, now }: { chat: ChatSummary; now: number }) {
+  const asked = useQuestion(chat.id);
+  return chat.needsUser || asked ? (
+    <span className="font-medium text-warn">waiting</span>
+  ) : (
+    shortAge(chat.updatedAt, now)
   );
 }
 

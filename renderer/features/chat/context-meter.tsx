@@ -6,7 +6,8 @@ import { request } from '../../app/api.ts';
 import { Button } from '../../ui/button.tsx';
 import { Popover } from '../../ui/popover.tsx';
 import { useWorkspace } from '../workspace/store.ts';
-import { NEW, useChats, useSetting } from './store.ts';
+import { NEW } from './drafts.ts';
+import { useChats, useSetting } from './store.ts';
 
 /** Sources connect in bursts, and one count after the burst is enough. */
 const SETTLE_MS = 200;

@@ -5,6 +5,7 @@ import { act } from '../../app/api.ts';
 import { go } from '../../app/navigation.ts';
 import { Button, Spinner } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
+import { Attachments } from './attachments.tsx';
 import { Calls } from './calls.tsx';
 
 const Markdown = lazy(async () => ({ default: (await import('./markdown.tsx')).Markdown }));
@@ -54,9 +55,12 @@ const EntryView = memo(function EntryView({ chatId, entry, latest, running }: En
   switch (entry.kind) {
     case 'user':
       return (
-        <p className="max-w-[85%] self-end rounded-2xl bg-muted px-3.5 py-2 wrap-anywhere whitespace-pre-wrap not-first:mt-3">
-          {entry.text}
-        </p>
+        <div className="flex max-w-[85%] flex-col items-end gap-1.5 self-end not-first:mt-3">
+          <Attachments attachments={entry.attachments} className="justify-end" />
+          <p className="rounded-2xl bg-muted px-3.5 py-2 wrap-anywhere whitespace-pre-wrap empty:hidden">
+            {entry.text}
+          </p>
+        </div>
       );
     case 'notice':
       return <p className="text-sm text-warn">{entry.text}</p>;

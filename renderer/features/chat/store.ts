@@ -15,15 +15,12 @@ type Setting = Pick<ChatSummary, 'mode' | 'excluded'>;
 interface State {
   readonly chats: readonly ChatSummary[];
   readonly loaded: Readonly<Partial<Record<string, Loaded>>>;
-  /** What has been typed, by chat. The chat that does not exist yet is `NEW`. */
-  readonly drafts: Readonly<Partial<Record<string, string>>>;
   readonly newChat: Setting;
 }
 
-export const NEW = 'new';
 export const FRESH_SETTING: Setting = { mode: 'ask', excluded: [] };
 
-export const useChats = create<State>(() => ({ chats: [], loaded: {}, drafts: {}, newChat: FRESH_SETTING }));
+export const useChats = create<State>(() => ({ chats: [], loaded: {}, newChat: FRESH_SETTING }));
 
 /** Events that arrived while their chat was being loaded. */
 const early = new Map<string, Payload<'chatEvents'>[]>();
@@ -71,10 +68,6 @@ function change(chat: ChatSummary | undefined, fields: Partial<Setting>): void {
       ? { chats: chats.map((each) => (each.id === chat.id ? { ...each, ...fields } : each)) }
       : { newChat: { ...newChat, ...fields } },
   );
-}
-
-export function setDraft(key: string, text: string): void {
-  useChats.setState(({ drafts }) => ({ drafts: { ...drafts, [key]: text } }));
 }
 
 function apply({ chatId, from, events }: Payload<'chatEvents'>): void {

@@ -1,5 +1,4 @@
 import { Ellipsis } from 'lucide-react';
-import { Tabs } from 'radix-ui';
 import { useState } from 'react';
 import type { Place, SourceDetail, SourceSummary } from '#shared/source.ts';
 import { act } from '../../app/api.ts';
@@ -11,16 +10,12 @@ import { Confirm } from '../../ui/dialog.tsx';
 import { Menu } from '../../ui/menu.tsx';
 import { Empty, PageBody, PageHeader, PageTitle } from '../../ui/page.tsx';
 import { Changes } from '../permissions/changes.tsx';
-import { PermissionsTab } from '../permissions/permissions-tab.tsx';
 import { lastSegment, useSource } from '../workspace/store.ts';
 import { AuthPanel } from './auth-panel.tsx';
 import { Diagnosis } from './diagnosis.tsx';
-import { EnvironmentTab } from './environment-tab.tsx';
-import { GuideTab } from './guide-tab.tsx';
-import { Output } from './output.tsx';
+import { SourceTabs } from './source-tabs.tsx';
 import { StatusWord } from './status.tsx';
 import { editSource, signIn, useDetail } from './store.ts';
-import { ToolsTab } from './tools-tab.tsx';
 
 export function SourcePage({ slug }: { slug: string }) {
   const source = useSource(slug);
@@ -34,8 +29,7 @@ export function SourcePage({ slug }: { slug: string }) {
 
 function Page({ source }: { source: SourceSummary }) {
   const detail = useDetail(source);
-  const { slug, kind } = source;
-  const local = kind === 'stdio';
+  const { slug } = source;
   return (
     <>
       <Header source={source} detail={detail} />
@@ -55,35 +49,7 @@ function Page({ source }: { source: SourceSummary }) {
           )}
           <Changes slug={slug} changes={detail.changes} />
           <AuthPanel source={source} auth={detail.auth} />
-          <Tabs.Root defaultValue="tools">
-            <Tabs.List aria-label="About this source" className="mb-3.5 flex gap-5 border-b">
-              <Tab value="tools" label={`Tools ${detail.tools.length}`} />
-              {kind !== 'docs' && <Tab value="permissions" label="Permissions" />}
-              {kind !== 'docs' && <Tab value="guide" label="Guide" />}
-              {local && <Tab value="environment" label="Environment" />}
-              {local && <Tab value="output" label="Output" />}
-            </Tabs.List>
-            <Tabs.Content value="tools">
-              <ToolsTab source={source} detail={detail} />
-            </Tabs.Content>
-            <Tabs.Content value="permissions">
-              <PermissionsTab slug={slug} permissions={detail.permissions} />
-            </Tabs.Content>
-            {/* It stays mounted, so that a look at another tab loses nothing that was typed. */}
-            <Tabs.Content value="guide" forceMount className="data-[state=inactive]:hidden">
-              <GuideTab slug={slug} detail={detail} />
-            </Tabs.Content>
-            <Tabs.Content value="environment">
-              <EnvironmentTab variables={detail.environment} />
-            </Tabs.Content>
-            <Tabs.Content value="output" className="overflow-hidden rounded-lg">
-              {detail.output.length > 0 ? (
-                <Output lines={detail.output} />
-              ) : (
-                <Empty>The server has printed nothing.</Empty>
-              )}
-            </Tabs.Content>
-          </Tabs.Root>
+          <SourceTabs source={source} detail={detail} />
         </PageBody>
       )}
     </>
@@ -198,16 +164,5 @@ function PlaceLink({ place: { file, line } }: { place: Place }) {
       </button>
       , line {line}
     </>
-  );
-}
-
-function Tab({ value, label }: { value: string; label: string }) {
-  return (
-    <Tabs.Trigger
-      value={value}
-      className="-mb-px border-b-2 border-transparent py-2 text-muted-foreground hover:text-foreground aria-selected:border-primary aria-selected:font-medium aria-selected:text-foreground"
-    >
-      {label}
-    </Tabs.Trigger>
   );
 }

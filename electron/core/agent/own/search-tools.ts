@@ -1,7 +1,7 @@
 import { Failure } from '#shared/failure.ts';
 import { slugOf } from '#shared/slug.ts';
 import { clip, oneLine } from '#shared/text.ts';
-import { refsAmong } from '../../sandbox/refs.ts';
+import { aliasOf, refsAmong } from '../../sandbox/refs.ts';
 import { wordingOf } from '../../tools/catalog.ts';
 import { suggestion } from '../../tools/suggestion.ts';
 import { budgetOf } from '../budget.ts';
@@ -18,7 +18,9 @@ export const searchTools = ownTool(
   SEARCH_TOOLS,
   async ({ query, limit = DEFAULT_HITS, source }, { turn, offer }) => {
     const { finder, gate } = turn.sandbox;
-    const sources = offer.sources.filter(({ configured }) => !source || configured.slug === slugOf(source));
+    const sources = offer.sources.filter(
+      ({ configured }) => !source || aliasOf(configured.slug) === aliasOf(slugOf(source)),
+    );
     if (source && sources.length === 0) {
       const slugs = offer.sources.map(({ configured }) => configured.slug);
       const message = `There is no source "${source}" in this chat.`;

@@ -1,0 +1,208 @@
+import { join } from 'node:path';
+import { expect } from 'playwright/test';
+import { inspect } from './fixtures/inspect.ts';
+import { remoteLibrary } from './fixtures/library.ts';
+import { startModel } from './fixtures/model.ts';
+import { localLab } from './fixtures/servers.ts';
+import { launch, test } from './fixtures/window.ts';
+import { repo } from './fixtures/world.ts';
+
+const example = (name) => ({
+  command: 'node',
+  args: [join(repo, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`), '--stdio'],
+});
+const appIn = (ui, name) => ui.log.getByTitle(`The app of ${name}`).last();
+
+/** An app that does nothing but pass on what the test sends through `window.send`. */
+const PROBE = `<!doctype html><p>Probe</p><script>
+  const waiting = new Map();
+  addEventListener('message', ({ data }) => (data.id ? waiting.get(data.id)(data) : (window.theme = data.params.theme ?? window.theme)));
+  window.send = (method, params) => new Promise((resolve) => {
+    const id = waiting.size + 1;
+    waiting.set(id, resolve);
+    parent.postMessage({ jsonrpc: '2.0', id, method, params }, '*');
+  });
+  send('ui/initialize', { protocolVersion: '2026-01-26', appInfo: { name: 'probe', version: '1' }, appCapabilities: {} })
+    .then(() => parent.postMessage({ jsonrpc: '2.0', method: 'ui/notifications/initialized' }, '*'));
+</script>`;
+
+async function show(world, contents, sources = {}) {
+  const model = await startModel(world);
+  const library = await remoteLibrary(world, '2026-07-28', {
+    contents: { 'ui://library/app': { mimeType: 'text/html;profile=mcp-app', ...contents } },
+  });
+  world.sources({ Library: { url: library.url }, ...sources });
+  const ui = await launch(world, {
+    tolerate: /Content Security Policy|Failed to load|Not allowed to load|Unsafe attempt|Blocked opening/,
+  });
+  model.script({ calls: [{ name: 'mcp__library__show' }] }, { text: 'There it is.' });
+  await ui.send('Show it.');
+  await expect(ui.log).toContainText('There it is.');
+  return { ui, library };
+}
+
+test("the protocol's example apps render, respond, follow the theme and come back", async ({ world }) => {
+  const model = await startModel(world);
+  world.sources({ Clock: example('basic-react'), Budget: example('budget-allocator') });
+  const first = await launch(world);
+  model.script({ calls: [{ name: 'mcp__clock__get-time' }] }, { text: 'That is the time.' });
+  await first.send('What time is it?');
+  await first.button('Allow once').click();
+
+  const clock = appIn(first, 'Clock').contentFrame();
+  const time = clock.getByText(/^\d{4}-\d\d-\d\dT/);
+  const shown = await time.innerText();
+  await clock.getByRole('button', { name: 'Get Server Time' }).click();
+  await expect(first.log.getByRole('group', { name: 'Approval' })).toContainText(
+    'Allow the app of Clock to run get-time?',
+  );
+  await first.button('Allow in this chat').click();
+  await expect(time).not.toHaveText(shown);
+  await clock.getByRole('button', { name: 'Send Message' }).click();
+  await expect(first.composer).not.toHaveValue('');
+  await clock.getByRole('button', { name: 'Open Link' }).click();
+  await first.button('Decline').click();
+  await expect(appIn(first, 'Clock')).not.toHaveCSS('height', '240px');
+  await inspect(first, 'app-clock');
+
+  model.script({ calls: [{ name: 'mcp__budget__get-budget-data' }] }, { text: 'That is the budget.' });
+  await first.send('And the budget?');
+  await first.button('Allow once').click();
+  await expect(first.log).toContainText('That is the budget.');
+  await first.app.close();
+
+  const ui = await launch(world);
+  await ui.button('What time is it?').click();
+  const budget = appIn(ui, 'Budget').contentFrame();
+  const status = budget.locator('#status-bar');
+  await expect(status).toContainText('Allocated');
+  const before = await status.innerText();
+  await budget.getByRole('slider').first().fill('60');
+  await expect(status).not.toHaveText(before);
+  for (const theme of ['dark', 'light']) {
+    await ui.app.evaluate(({ nativeTheme }, source) => (nativeTheme.themeSource = source), theme);
+    await expect
+      .poll(() =>
+        status.evaluate((_bar, scheme) => matchMedia(`(prefers-color-scheme: ${scheme})`).matches, theme),
+      )
+      .toBe(true);
+  }
+  await inspect(ui, 'app-budget');
+
+  // The stored result is what it starts from, and the grant still holds.
+  await ui.log.getByRole('button', { name: /get-time/ }).scrollIntoViewIfNeeded();
+  const again = appIn(ui, 'Clock').contentFrame();
+  await expect(again.getByText(shown)).toBeVisible();
+  await again.getByRole('button', { name: 'Get Server Time' }).click();
+  await expect(again.getByText(shown)).toHaveCount(0);
+});
+
+test('an app reaches neither IPC, another source, nor a server that it did not declare', async ({
+  world,
+}) => {
+  const reached = [];
+  const listen = (name) =>
+    world.serve(
+      (request, response) => (
+        reached.push(name),
+        response.writeHead(200, { 'access-control-allow-origin': '*' }).end('ok')
+      ),
+    );
+  const [declared, other] = [await listen('declared'), await listen('other')];
+  const lab = localLab(world);
+  const { ui, library } = await show(
+    world,
+    { text: PROBE, _meta: { ui: { csp: { connectDomains: [declared.origin] } } } },
+    { Lab: lab.definition },
+  );
+  await expect(ui.log).toContainText(`This app can reach ${declared.origin}`);
+  const body = appIn(ui, 'Library').contentFrame().getByText('Probe');
+
+  const found = await body.evaluate(
+    async (_body, [allowed, forbidden]) => {
+      const attempt = (work) => Promise.try(work).then(String, () => 'refused');
+      const tool = async (name) => (await window.send('tools/call', { name })).result.content[0].text;
+      const loads = (tag, key) =>
+        new Promise((resolve) =>
+          document.body.append(
+            Object.assign(document.createElement(tag), {
+              [key]: forbidden,
+              onload: resolve,
+              onerror: resolve,
+            }),
+          ),
+        );
+      await Promise.all([loads('img', 'src'), loads('script', 'src'), loads('iframe', 'src')]);
+      navigator.sendBeacon(forbidden);
+      return {
+        origin: window.origin,
+        ipc: [
+          typeof window.tributary,
+          typeof window.require,
+          await attempt(() => parent.tributary),
+          (await window.send('chats.list')).error?.code,
+        ],
+        network: [
+          await attempt(async () => (await fetch(allowed)).text()),
+          await attempt(() => fetch(forbidden, { mode: 'no-cors' })),
+          await attempt(() => fetch('file:///etc/hostname')),
+        ],
+        windows: [
+          await attempt(() => window.open(forbidden)),
+          await attempt(() => (top.location = forbidden)),
+        ],
+        tools: [
+          await tool('for_app'),
+          await tool('for_model'),
+          await tool('read'),
+          await tool('mcp__lab__read'),
+        ],
+      };
+    },
+    [declared.origin, other.origin],
+  );
+  expect(found).toEqual({
+    origin: expect.stringMatching(/^tributary-app:\/\/\w{32}$/),
+    ipc: ['undefined', 'undefined', 'refused', -32601],
+    network: ['ok', 'refused', 'refused'],
+    windows: ['null', 'refused'],
+    tools: ['"for_app ran"', ...Array(3).fill(expect.stringContaining('Library has no tool'))],
+  });
+
+  await ui.app.evaluate(({ nativeTheme }) => (nativeTheme.themeSource = 'dark'));
+  await expect.poll(() => body.evaluate(() => window.theme)).toBe('dark');
+
+  await ui.page.getByRole('radio', { name: 'Explore' }).click();
+  const refusal = await body.evaluate(
+    async () => (await window.send('tools/call', { name: 'change' })).result.content[0].text,
+  );
+  expect(refusal).toContain('Explore mode runs only safe tools');
+
+  // It neither leaves for another address, nor takes the window along when it hangs.
+  await body.evaluate(
+    (_body, forbidden) =>
+      void setTimeout(() => {
+        window.location = forbidden;
+        for (;;);
+      }),
+    other.origin,
+  );
+  await ui.button('Activity').click();
+  await expect(ui.page.getByRole('table', { name: 'Calls' })).toContainText('for_app');
+  expect([reached, lab.calls(), library.calls]).toEqual([['declared'], [], ['show', 'for_app']]);
+});
+
+test('a malformed or oversized app gives a message in its own card', async ({ world }) => {
+  const { ui, library } = await show(world, { text: 'Hello', mimeType: 'text/plain' });
+  const alert = ui.log.getByRole('alert');
+  await expect(alert).toContainText('and is text/plain');
+  for (const [contents, words] of [
+    [{ text: 'x'.repeat(11e6) }, 'larger than the limit of 10 MB'],
+    [{ text: PROBE, _meta: { ui: { csp: { connectDomains: 'all' } } } }, 'cannot be read'],
+  ]) {
+    library.contents['ui://library/app'] = { mimeType: 'text/html', ...contents };
+    await ui.button('Retry', ui.log).click();
+    await expect(alert).toContainText(words);
+  }
+  await expect(ui.row('Library')).toContainText('connected');
+});

@@ -1,0 +1,144 @@
+// What Tributary answers when a server asks.
+import {
+  type CreateMessageRequestParams,
+  type ElicitResult,
+  ProtocolError,
+  ProtocolErrorCode,
+} from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { explain, Failure, toProblem } from '#shared/failure.ts';
+import { fieldsOf } from '#shared/form.ts';
+import { mapStrings } from '#shared/json.ts';
+import type { Question } from '#shared/question.ts';
+import { messageSchema } from '#shared/resource.ts';
+import { isWebUrl } from '#shared/url.ts';
+import type { Answerer } from '../sources/client.ts';
+import type { Occasion } from '../sources/exchanges.ts';
+import type { Source } from '../sources/source.ts';
+import type { ActivityStore } from '../storage/activity-store.ts';
+import type { Ask } from '../tools/asking.ts';
+import { budgetOf } from './budget.ts';
+import type { Models } from './models.ts';
+
+/** In characters of JSON. A request for the model may hold images. */
+const MAX_LENGTH = { question: 100_000, sampling: 10_000_000 };
+const MAX_SAMPLING_MESSAGES = 100;
+/** The code that the protocol gives to a user's refusal. */
+const REJECTED = -1;
+
+/* eslint-disable @typescript-eslint/no-deprecated -- servers in use still need sampling */
+export function createAnswerer(ask: Ask, models: Models, activity: ActivityStore) {
+  async function sample(source: Source, request: CreateMessageRequestParams, occasion: Occasion | undefined) {
+    const record = {
+      source: source.configured.name,
+      tool: 'sampling/createMessage',
+      chatId: occasion?.chatId,
+    };
+    const messages = messagesIn(request);
+    const model = await models.current();
+    const maxTokens = Math.max(1, Math.min(request.maxTokens, budgetOf(model.settings).sampling));
+    const question = {
+      kind: 'sampling',
+      model: model.settings.id,
+      maxTokens,
+      system: request.systemPrompt,
+      messages,
+    } as const;
+    const shown = mapStrings(question, source.mask.hideInData);
+
+    const answer = await ask(source, shown, occasion);
+    if (answer?.verdict === 'deny') activity.begin(record)('denied');
+    if (!occasion || !answer || answer.verdict === 'deny')
+      throw new ProtocolError(
+        REJECTED,
+        answer ? 'The user declined the request.' : 'The user could not be asked.',
+      );
+    const finish = activity.begin({ ...record, warrant: 'approved' });
+    try {
+      const { writeOnce } = await import('./write-once.ts');
+      const { temperature, stopSequences } = request;
+      const { text, cutOff } = await writeOnce(
+        model,
+        { ...shown, temperature, stopSequences },
+        occasion.signal,
+      );
+      finish('ok');
+      const stopReason = cutOff ? 'maxTokens' : 'endTurn';
+      return {
+        role: 'assistant',
+        model: model.settings.id,
+        content: { type: 'text', text },
+        stopReason,
+      } as const;
+    } catch (error) {
+      finish(toProblem(error).code);
+      throw error;
+    }
+  }
+
+  return (source: Source): Answerer => ({
+    async elicit(request, occasion) {
+      const { message } = request;
+      const question: Question =
+        request.mode === 'url'
+          ? { kind: 'url', message, url: request.url }
+          : { kind: 'form', message, schema: request.requestedSchema };
+      try {
+        const answer = await ask(source, checked(question, source), occasion);
+        if (!answer || answer.verdict === 'deny') return { action: 'decline' };
+        return {
+          action: 'accept',
+          content: question.kind === 'form' ? (answer.content as ElicitResult['content']) : undefined,
+        };
+      } catch (error) {
+        if (occasion?.signal.aborted) return { action: 'cancel' };
+        throw invalid(explain(toProblem(error)));
+      }
+    },
+    // The provider's own words, and the user's paths, are none of a server's business.
+    sample: (request, occasion) =>
+      sample(source, request, occasion).catch((error: unknown) => {
+        if (error instanceof ProtocolError) throw error;
+        source.output.add(`Its request for the model failed: ${explain(toProblem(error))}`, 'error');
+        throw new ProtocolError(
+          ProtocolErrorCode.InternalError,
+          `The model did not answer (${toProblem(error).code}).`,
+        );
+      }),
+    finished: async (occasion) =>
+      ((await ask(source, { kind: 'finished' }, occasion))?.verdict ?? 'deny') !== 'deny',
+  });
+}
+
+function checked(question: Extract<Question, { message: string }>, { mask }: Source): Question {
+  const refuse = (message: string) => new Failure({ code: 'invalid_question', message });
+  if (JSON.stringify(question).length > MAX_LENGTH.question)
+    throw refuse(
+      `The question is longer than the limit of ${MAX_LENGTH.question.toLocaleString('en')} characters.`,
+    );
+  const message = mask.hideInData(question.message);
+  if (question.kind === 'form') {
+    fieldsOf(question.schema);
+    return { ...question, message };
+  }
+  const url = URL.parse(question.url);
+  if (!isWebUrl(url)) throw refuse('Only an http or https address can be opened.');
+  // As the browser will read it, with a look-alike host spelt out.
+  return { ...question, message, url: url.href };
+}
+
+function messagesIn(request: CreateMessageRequestParams) {
+  if (request.tools) throw invalid('Tributary does not offer sampling with tools.');
+  if (request.messages.length > MAX_SAMPLING_MESSAGES || JSON.stringify(request).length > MAX_LENGTH.sampling)
+    throw invalid(
+      `The request is past the limit of ${MAX_SAMPLING_MESSAGES} messages or ${MAX_LENGTH.sampling / 1e6} MB.`,
+    );
+  const given = request.messages.map(({ role, content }) => ({ role, content: [content].flat() }));
+  const { data } = z.array(messageSchema).min(1).safeParse(given);
+  if (!data) throw invalid('The request must hold messages of text or images.');
+  return data;
+}
+
+function invalid(message: string): ProtocolError {
+  return new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+}

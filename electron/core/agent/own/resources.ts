@@ -1,0 +1,81 @@
+import { explain, Failure, toProblem } from '#shared/failure.ts';
+import type { ResourceList } from '#shared/resource.ts';
+import { slugOf } from '#shared/slug.ts';
+import { clip, oneLine } from '#shared/text.ts';
+import { answerOf, callsIn, type Entry } from '#shared/transcript.ts';
+import type { Source } from '../../sources/source.ts';
+import { unlessAborted } from '../../system/abort.ts';
+import { readResource } from '../../tools/resources.ts';
+import { suggestion } from '../../tools/suggestion.ts';
+import type { Offer } from '../offer.ts';
+import { LIST_RESOURCES, READ_RESOURCE } from './resource-definitions.ts';
+import { ownTool } from './tool.ts';
+
+export const listResources = ownTool(
+  LIST_RESOURCES,
+  async ({ source: slug, query = '' }, { turn, offer }) => {
+    const words = query.toLowerCase().split(/\s+/);
+    const listOf = async ({ configured, library }: Source) => {
+      const lines = await library.resources().then(
+        (list) => linesOf(list).filter((line) => words.every((word) => line.toLowerCase().includes(word))),
+        (error: unknown) => [`Not available: ${explain(toProblem(error))}`],
+      );
+      return lines.length > 0 ? [`In ${configured.slug}:`, ...lines] : [];
+    };
+    const sources = slug ? [named(slug, offer.libraries)] : offer.libraries;
+    const lists = await unlessAborted(Promise.all(sources.map(listOf)), turn.signal);
+    return lists.flat().join('\n') || 'No resource matches.';
+  },
+);
+
+export const readResourceTool = ownTool(READ_RESOURCE, async ({ uri, source: slug }, { turn, offer }) => {
+  const { sandbox, chatId, signal, transcript } = turn;
+  const owner = slug
+    ? named(slug, offer.sources)
+    : await unlessAborted(ownerOf(uri, offer, transcript().entries), signal);
+  return { content: await readResource(sandbox.gate, owner, uri, { chatId, signal }) };
+});
+
+function linesOf({ resources, templates, warnings }: ResourceList): string[] {
+  const line = (address: string, { name, description }: { name: string; description?: string }) =>
+    `- ${address} (${clip(oneLine([name, description].filter(Boolean).join(': ')), 200)})`;
+  return [
+    ...resources.map((resource) => line(resource.uri, resource)),
+    ...templates.map((template) => line(`template ${template.uriTemplate}`, template)),
+    ...warnings,
+  ];
+}
+
+function named(slug: string, sources: readonly Source[]): Source {
+  const found = sources.find(({ configured }) => configured.slug === slugOf(slug));
+  if (found) return found;
+  const slugs = sources.map(({ configured }) => configured.slug);
+  const message = `This chat has no source "${slug}" with resources.`;
+  throw new Failure({ code: 'unknown_source', message, detail: suggestion(slug, slugs) });
+}
+
+/** The source that linked to a URI, the only one with resources, or the one that lists it. */
+async function ownerOf(uri: string, { sources, libraries }: Offer, entries: readonly Entry[]) {
+  const linker = callsIn(entries).findLast((call) =>
+    answerOf(call)?.content.some((piece) => piece.type === 'resource_link' && piece.uri === uri),
+  );
+  const known =
+    sources.find(({ configured }) => configured.id === linker?.source?.id) ??
+    (libraries.length === 1 ? libraries[0] : undefined);
+  if (known) return known;
+
+  const lists = await Promise.allSettled(libraries.map(({ library }) => library.resources()));
+  const [only, ...rivals] = libraries.filter((_source, index) => {
+    const { resources = [], templates = [] } = lists[index]?.status === 'fulfilled' ? lists[index].value : {};
+    return (
+      resources.some((each) => each.uri === uri) ||
+      templates.some(({ uriTemplate }) => uri.startsWith(uriTemplate.replace(/(?<=.)\{.*/s, '')))
+    );
+  });
+  if (only && rivals.length === 0) return only;
+  const slugs = libraries.map(({ configured }) => configured.slug).join(', ');
+  throw new Failure({
+    code: 'invalid_arguments',
+    message: `Say which "source" has it: ${slugs || 'none in this chat has resources'}.`,
+  });
+}

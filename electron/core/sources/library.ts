@@ -1,0 +1,217 @@
+import { UriTemplate } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { Failure } from '#shared/failure.ts';
+import { type JsonObject, mapStrings } from '#shared/json.ts';
+import { MAX_ATTACHMENT_MB } from '#shared/limits.ts';
+import {
+  type Completion,
+  type Message,
+  type PromptList,
+  promptSchema,
+  type ResourceList,
+  resourceSchema,
+  templateSchema,
+} from '#shared/resource.ts';
+import { clip, count } from '#shared/text.ts';
+import { type Content, contentSchema, resourceContentsSchema } from '#shared/tool.ts';
+import { ignore } from '../system/abort.ts';
+import type { Mask } from '../system/mask.ts';
+import { throttle } from '../system/throttle.ts';
+import type { Connection } from './connection.ts';
+import type { Occasion } from './exchanges.ts';
+
+const MAX_ITEMS = 5000;
+const MAX_PAGES = 200;
+const MAX_COMPLETIONS = 100;
+/** However often a server announces changes, whoever shows them hears of them no faster than this. */
+const CHANGE_MS = 500;
+const BACKGROUND: Occasion = { signal: new AbortController().signal, background: true };
+
+const readSchema = z.object({ contents: z.array(resourceContentsSchema) });
+const filledSchema = z.object({
+  messages: z.array(z.object({ role: z.enum(['user', 'assistant']), content: contentSchema })),
+});
+const suggestionsSchema = z.object({ completion: z.object({ values: z.array(z.string()) }) });
+
+interface Owner {
+  readonly mask: Mask;
+  readonly connect: () => Promise<Connection>;
+  readonly request: (method: string, params: JsonObject, occasion: Occasion) => Promise<JsonObject>;
+  readonly changed: () => void;
+}
+
+/** One source's resources and prompts. A list is fetched when it is first wanted, and kept until it changes. */
+export class Library {
+  /** They grow when a list, or the watched resource, has changed. */
+  readonly revisions = { lists: 0, watched: 0 };
+  readonly #owner: Owner;
+  #lists: { resources?: Promise<ResourceList>; prompts?: Promise<PromptList> } = {};
+  #watched: { readonly uri: string; readonly abort: AbortController } | undefined;
+
+  constructor(owner: Owner) {
+    this.#owner = owner;
+  }
+
+  readonly #announce = (what: keyof Library['revisions']) =>
+    throttle(CHANGE_MS, () => {
+      this.revisions[what]++;
+      this.#owner.changed();
+    });
+  readonly #announceLists = this.#announce('lists');
+  readonly watchedChanged = this.#announce('watched');
+
+  readonly listsChanged = (): void => {
+    this.#lists = {};
+    this.#announceLists();
+  };
+
+  /** A new connection knows nothing of what the last one was asked. */
+  reconnected(): void {
+    if (this.#lists.resources ?? this.#lists.prompts) this.listsChanged();
+    if (this.#watched) this.watch(this.#watched.uri).then(this.watchedChanged, ignore);
+  }
+
+  resources(): Promise<ResourceList> {
+    return (this.#lists.resources ??= this.#unlessFailed(async () => {
+      const warnings: string[] = [];
+      const [resources, templates] = await Promise.all([
+        this.#list('resources', 'resources/list', 'resources', resourceSchema, warnings),
+        // Many servers that have no templates do not know the method.
+        this.#list(
+          'resources',
+          'resources/templates/list',
+          'resourceTemplates',
+          withVariables,
+          warnings,
+        ).catch(() => []),
+      ]);
+      return { resources, templates, warnings };
+    }));
+  }
+
+  prompts(): Promise<PromptList> {
+    return (this.#lists.prompts ??= this.#unlessFailed(async () => {
+      const warnings: string[] = [];
+      return {
+        prompts: await this.#list('prompts', 'prompts/list', 'prompts', promptSchema, warnings),
+        warnings,
+      };
+    }));
+  }
+
+  async read(uri: string, occasion: Occasion): Promise<Content[]> {
+    const { contents } = await this.#fetch('resources/read', { uri }, readSchema, occasion);
+    return contents.map((resource) => ({ type: 'resource', resource }));
+  }
+
+  async fill(name: string, values: Readonly<Record<string, string>>, occasion: Occasion): Promise<Message[]> {
+    const { messages } = await this.#fetch(
+      'prompts/get',
+      { name, arguments: values },
+      filledSchema,
+      occasion,
+    );
+    return messages.map(({ role, content }) => ({ role, content: [content] }));
+  }
+
+  async complete({ ref, argument, values }: Completion): Promise<string[]> {
+    const { capabilities, server } = await this.#owner.connect();
+    // The first revision had completions, but no way to declare them.
+    if (!capabilities.completions && server.revision > '2024-11-05') return [];
+    const { [argument]: value = '', ...others } = values;
+    const params = { ref, argument: { name: argument, value }, context: { arguments: others } };
+    const { completion } = await this.#fetch('completion/complete', params, suggestionsSchema, BACKGROUND);
+    return completion.values.slice(0, MAX_COMPLETIONS);
+  }
+
+  /** Subscribes to one resource, in place of the last. */
+  async watch(uri: string | undefined): Promise<void> {
+    this.#watched?.abort.abort();
+    const abort = new AbortController();
+    this.#watched = uri === undefined ? undefined : { uri, abort };
+    if (uri === undefined) return;
+    const connection = await this.#owner.connect();
+    if (!abort.signal.aborted) await connection.watch(uri, abort.signal);
+  }
+
+  #unlessFailed<List>(load: () => Promise<List>): Promise<List> {
+    const loading = load();
+    loading.catch(() => (this.#lists = {}));
+    return loading;
+  }
+
+  async #list<Item>(
+    capability: 'resources' | 'prompts',
+    method: string,
+    key: string,
+    schema: z.ZodType<Item>,
+    warnings: string[],
+  ): Promise<Item[]> {
+    if (!(await this.#owner.connect()).capabilities[capability]) return [];
+    const pageSchema = z.looseObject({ [key]: z.array(z.unknown()) });
+    const cursors = new Set<unknown>();
+    let given: unknown[] = [];
+    let cursor: unknown;
+    do {
+      cursors.add(cursor);
+      const page: JsonObject = await this.#fetch(method, { cursor }, pageSchema, BACKGROUND);
+      given = given.concat(page[key]);
+      cursor = page.nextCursor ?? undefined;
+    } while (!cursors.has(cursor) && cursors.size < MAX_PAGES && given.length < MAX_ITEMS);
+
+    const kept = given.slice(0, MAX_ITEMS);
+    const items = kept.flatMap((item) => schema.safeParse(item).data ?? []);
+    if (cursor !== undefined || given.length > MAX_ITEMS)
+      warnings.push(`The answer to ${method} goes on, and was cut off after ${count(kept.length, 'item')}.`);
+    if (items.length < kept.length)
+      warnings.push(
+        `The answer to ${method} had ${count(kept.length - items.length, 'item')} that could not be read.`,
+      );
+    return items;
+  }
+
+  async #fetch<Result>(
+    method: string,
+    params: JsonObject,
+    schema: z.ZodType<Result>,
+    occasion: Occasion,
+  ): Promise<Result> {
+    const { mask, request } = this.#owner;
+    const answer = await request(method, params, occasion).catch((error: unknown) => {
+      occasion.signal.throwIfAborted();
+      throw new Failure(mask.problem(error));
+    });
+    // Base64 takes four characters for three bytes.
+    let bytes = 0;
+    JSON.stringify(answer, (key, value: unknown) => {
+      if (typeof value !== 'string') return value;
+      bytes += key === 'blob' || key === 'data' ? value.length * 0.75 : Buffer.byteLength(value);
+      return '';
+    });
+    if (bytes > MAX_ATTACHMENT_MB * 1e6)
+      throw new Failure({
+        code: 'too_large',
+        message: `It is larger than the limit of ${MAX_ATTACHMENT_MB} MB.`,
+      });
+    const { data, error } = schema.safeParse(answer);
+    if (!error) return mapStrings(data, mask.hideInData);
+    const faults = error.issues.slice(0, 3).map(({ path, message }) => `${path.join('.')}: ${message}.`);
+    const message = `The server's answer to ${method} cannot be read.`;
+    throw new Failure({ code: 'invalid_result', message, detail: clip(faults.join(' '), 500) });
+  }
+}
+
+const withVariables = templateSchema.transform((template, context) => {
+  try {
+    return { ...template, variables: [...new Set(new UriTemplate(template.uriTemplate).variableNames)] };
+  } catch {
+    context.addIssue('It is no URI template');
+    return z.NEVER;
+  }
+});
+
+export function expandTemplate(template: string, values: Readonly<Record<string, string>>): string {
+  return new UriTemplate(template).expand(
+    Object.fromEntries(Object.entries(values).filter(([, value]) => value !== '')),
+  );
+}

@@ -1,0 +1,120 @@
+import { useEffect, useRef, useState } from 'react';
+import type { OpenedApp } from '#shared/app.ts';
+import { explain, toProblem } from '#shared/failure.ts';
+import { isObject } from '#shared/json.ts';
+import type { Problem } from '#shared/problem.ts';
+import type { CallPart } from '#shared/transcript.ts';
+import { act, request } from '../../app/api.ts';
+import { Button } from '../../ui/button.tsx';
+import { changeDraft, extendDraft } from '../chat/drafts.ts';
+import type { Bridge } from './bridge.ts';
+
+const FIRST_HEIGHT = 240;
+const START_MS = 15_000;
+const MAX_MESSAGE_LENGTH = 10_000;
+const SILENT: Problem = { code: 'invalid_app', message: 'It has loaded, but has not answered.' };
+
+/** A tool's own interface. It loads when it comes near the screen, since each app takes a process. */
+export function AppFrame({ chatId, call }: { chatId: string; call: CallPart }) {
+  const holder = useRef<HTMLDivElement>(null);
+  const [attempt, setAttempt] = useState(0);
+  useEffect(() => {
+    const observer = new IntersectionObserver((seen) => {
+      if (seen.some(({ isIntersecting }) => isIntersecting)) setAttempt((now) => now || 1);
+    });
+    if (holder.current) observer.observe(holder.current);
+    return () => observer.disconnect();
+  }, []);
+
+  return (
+    <div ref={holder} className="min-h-9 border-t">
+      {attempt > 0 && (
+        <Running key={attempt} chatId={chatId} call={call} onRetry={() => setAttempt(attempt + 1)} />
+      )}
+    </div>
+  );
+}
+
+function Running({ chatId, call, onRetry }: { chatId: string; call: CallPart; onRetry: () => void }) {
+  const { id: callId, source, tool, args, state } = call;
+  const frame = useRef<HTMLIFrameElement>(null);
+  const [app, setApp] = useState<OpenedApp>();
+  const [bridge, setBridge] = useState<Bridge>();
+  const [problem, setProblem] = useState<Problem>();
+  const [height, setHeight] = useState(FIRST_HEIGHT);
+
+  useEffect(() => {
+    const closed = new AbortController();
+    const onClose = (work: () => unknown) =>
+      closed.signal.aborted ? work() : closed.signal.addEventListener('abort', work);
+    const start = async () => {
+      const [opened, { connectApp }] = await Promise.all([
+        request('apps.open', { chatId, callId }),
+        import('./bridge.ts'),
+      ]);
+      onClose(() => act('apps.close', { appId: opened.id }));
+      if (closed.signal.aborted || !frame.current?.contentWindow) return;
+      let offered = '';
+      const connected = await connectApp({
+        appId: opened.id,
+        frame: frame.current.contentWindow,
+        onResize: setHeight,
+        // It is put in the composer in place of the app's last, and only the user sends it.
+        onMessage: (text) => {
+          const [before, next] = [offered, (offered = text.slice(0, MAX_MESSAGE_LENGTH))];
+          changeDraft(chatId, (draft) => ({ text: draft.text.replace(before, '') }));
+          extendDraft(chatId, { text: next });
+        },
+      });
+      onClose(() => connected.close());
+      setApp(opened);
+      const timer = setTimeout(setProblem, START_MS, SILENT);
+      await connected.started;
+      clearTimeout(timer);
+      setProblem(undefined);
+      setBridge(connected);
+    };
+    start().catch((error: unknown) => setProblem(toProblem(error)));
+    return () => closed.abort();
+  }, [chatId, callId]);
+
+  useEffect(() => void bridge?.sendInput(isObject(args) ? args : {}), [bridge, args]);
+  const outcome = state.tag === 'ended' ? state.outcome : undefined;
+  useEffect(() => {
+    if (!bridge || !outcome) return;
+    const sent =
+      outcome.kind === 'failed'
+        ? bridge.sendFailure(explain(outcome.problem))
+        : request('apps.result', { chatId, callId }).then(bridge.sendResult);
+    sent.catch((error: unknown) => setProblem(toProblem(error)));
+  }, [bridge, outcome, chatId, callId]);
+
+  return (
+    <>
+      {problem && (
+        <div role="alert" className="flex items-center gap-3 bg-warn-soft py-1.5 pr-2 pl-3">
+          <p className="flex-1 wrap-anywhere">
+            Its app {app ? 'is not working' : 'cannot be shown'}. {explain(problem)}
+          </p>
+          <Button size="small" onClick={onRetry}>
+            Retry
+          </Button>
+        </div>
+      )}
+      <iframe
+        ref={frame}
+        title={`The app of ${source?.name ?? ''}: ${tool}`}
+        src={app?.url}
+        hidden={!app}
+        sandbox="allow-scripts allow-same-origin allow-forms"
+        className="block w-full"
+        style={{ height }}
+      />
+      {app && app.reaches.length > 0 && (
+        <p className="truncate border-t px-3 py-1.5 text-xs text-muted-foreground">
+          This app can reach {app.reaches.join(', ')}
+        </p>
+      )}
+    </>
+  );
+}

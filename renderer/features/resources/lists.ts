@@ -1,0 +1,34 @@
+import type { SourceSummary } from '#shared/source.ts';
+import { request, useLoaded } from '../../app/api.ts';
+
+/** A look at a list never starts a source. */
+export function canList({ offers, status }: SourceSummary, what: keyof SourceSummary['offers']): boolean {
+  return offers[what] && status === 'connected';
+}
+
+export function listKey({ slug, status, offers, revisions }: SourceSummary): string {
+  return JSON.stringify([slug, status, offers, revisions.lists]);
+}
+
+export function useResources(source: SourceSummary) {
+  const { slug } = source;
+  return useLoaded(listKey(source), async () =>
+    canList(source, 'resources') ? request('resources.list', { slug }) : null,
+  );
+}
+
+export function usePrompts(source: SourceSummary) {
+  const { slug } = source;
+  return useLoaded(listKey(source), async () =>
+    canList(source, 'prompts') ? request('prompts.list', { slug }) : null,
+  );
+}
+
+/** Whether each word of a query is somewhere in the texts. */
+export function matches(query: string, ...texts: (string | undefined)[]): boolean {
+  const all = texts.join(' ').toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => all.includes(word));
+}
