@@ -49,8 +49,27 @@ export const chatEventSchema = z.discriminatedUnion('type', [
     text: z.string(),
     attachments: z.array(attachmentSchema).optional(),
   }),
-  z.object({ type: z.literal('run_started') }),
+  /** `compacting`: the run does nothing else. */
+  z.object({ type: z.literal('run_started'), compacting: z.boolean().optional() }),
   z.object({ type: z.literal('waiting'), sources: z.array(z.string()) }),
+  z.object({
+    type: z.literal('retrying'),
+    problem: problemSchema,
+    at: z.number(),
+    attempt: z.number(),
+    attempts: z.number(),
+  }),
+  z.object({ type: z.literal('compacting') }),
+  /**
+   * From here on, the model gets only the last `kept` entries before this one as they are. The earlier ones
+   * give way to `summary` or, without one, lose their results. `limit` is what a provider's refusal has shown.
+   */
+  z.object({
+    type: z.literal('compacted'),
+    kept: z.number(),
+    summary: z.string().optional(),
+    limit: z.object({ model: z.string(), tokens: z.number() }).optional(),
+  }),
   z.object({ type: z.literal('step_started'), model: z.string() }),
   z.object({
     type: z.literal('delta'),
@@ -76,6 +95,9 @@ export const chatSummarySchema = z.object({
   /** The slugs of the sources that are left out of it. */
   excluded: z.array(z.string()),
   updatedAt: z.number(),
+  /** Grows when a message is replaced, after which the same positions hold other events. */
+  edition: z.number(),
+  running: z.boolean().default(false),
   /** A run here is waiting for an approval or a sign-in. */
   needsUser: z.boolean().default(false),
 });
@@ -93,6 +115,13 @@ export const usageSchema = z.object({
   toolsAvailable: z.number(),
 });
 
+export const draftSchema = z.object({ text: z.string(), attachments: z.array(attachmentSchema) });
+
+/** `position` is that of the turn's message. */
+export const searchHitSchema = z.object({ chatId: z.string(), position: z.number(), snippet: z.string() });
+
+/** How long a deleted chat can be had back. */
+export const UNDO_MS = 10_000;
 export const MAX_MESSAGE_LENGTH = 1_000_000;
 
 export type ProviderData = z.infer<typeof providerDataSchema>;
@@ -103,3 +132,5 @@ export type ChatEvent = Readonly<z.infer<typeof chatEventSchema>>;
 export type ChatSummary = Readonly<z.infer<typeof chatSummarySchema>>;
 export type Usage = Readonly<z.infer<typeof usageSchema>>;
 export type Progress = Readonly<z.infer<typeof progressSchema>>;
+export type Draft = Readonly<z.infer<typeof draftSchema>>;
+export type SearchHit = Readonly<z.infer<typeof searchHitSchema>>;

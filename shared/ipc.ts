@@ -1,27 +1,18 @@
 import { z } from 'zod';
-import { chatEventSchema, chatSummarySchema, usageSchema } from './chat.ts';
+import { chatRequests, chatTopics } from './chat-ipc.ts';
+import { commandIdSchema } from './commands.ts';
 import { modelRequests, modelTopics } from './model-ipc.ts';
 import { activitySchema, ruleListSchema, treatmentSchema } from './permissions.ts';
 import type { Problem } from './problem.ts';
 import { protocolRequests, protocolTopics } from './protocol-ipc.ts';
-import { attachmentSchema } from './resource.ts';
 import { preferencesSchema } from './settings.ts';
 import { sourceDetailSchema, trialSchema } from './source.ts';
 import { sourceDraftSchema, submissionSchema } from './source-draft.ts';
-import { modeSchema, verdictSchema } from './tool.ts';
 import { importPreviewSchema, pastedSchema, workspaceSchema } from './workspace.ts';
 
 const nothing = z.void();
 const source = z.object({ slug: z.string() });
 const rule = source.extend({ list: ruleListSchema, pattern: z.string() });
-const chat = z.object({ chatId: z.string() });
-const excluded = z.array(z.string());
-/** A chat that may be yet to begin. */
-const setting = z.object({ chatId: z.string().optional(), mode: modeSchema, excluded });
-const call = chat.extend({ callId: z.string() });
-
-/** `from` is the position of the first of these events in the chat. */
-const chatEvents = chat.extend({ from: z.number(), events: z.array(chatEventSchema) });
 
 /**
  * All that the window can ask of the main process, as [input, output]. Both are parsed there, so nothing
@@ -73,34 +64,15 @@ export const requests = {
   ...modelRequests,
   ...protocolRequests,
 
-  'chats.list': [nothing, z.array(chatSummarySchema)],
-  'chats.open': [chat, chatEvents],
-  'chats.send': [
-    setting
-      .partial({ excluded: true })
-      .extend({ text: z.string(), attachments: z.array(attachmentSchema).optional() }),
-    chat,
-  ],
-  'chats.usage': [setting, usageSchema.optional()],
-  'chats.result': [call, z.string()],
-  'chats.saveResult': [call, nothing],
-  'chats.retry': [chat, nothing],
-  'chats.stop': [chat, nothing],
-  'chats.skipWaiting': [chat, nothing],
-  'chats.judge': [call.extend({ verdict: verdictSchema }), nothing],
-  'chats.skipSignIn': [call, nothing],
-  'chats.setMode': [chat.extend({ mode: modeSchema }), nothing],
-  'chats.setExcluded': [chat.extend({ excluded }), nothing],
-  'chats.rename': [chat.extend({ title: z.string() }), nothing],
-  'chats.delete': [chat, nothing],
+  ...chatRequests,
 } as const;
 
 /** All that the main process tells the window unasked. */
 export const topics = {
   workspace: workspaceSchema,
   preferences: preferencesSchema,
-  chats: z.array(chatSummarySchema),
-  chatEvents,
+  command: commandIdSchema,
+  ...chatTopics,
   activity: nothing,
   ...modelTopics,
   ...protocolTopics,

@@ -28,6 +28,8 @@ export interface Step {
 
 export interface UserEntry {
   readonly kind: 'user';
+  /** That of its event. */
+  readonly position: number;
   readonly text: string;
   readonly attachments: readonly Attachment[];
 }
@@ -37,18 +39,25 @@ export type Entry =
   | UserEntry
   | { readonly kind: 'notice'; readonly text: string }
   | { readonly kind: 'stopped' }
-  | { readonly kind: 'failed'; readonly problem: Problem };
+  | ({ readonly kind: 'compacted' } & Omit<Extract<ChatEvent, { type: 'compacted' }>, 'type'>)
+  | { readonly kind: 'failed'; readonly problem: Problem; readonly compacting?: boolean };
+
+/** What a run is held up by, other than the model and the calls. */
+export type Delay = Extract<ChatEvent, { type: 'waiting' | 'retrying' | 'compacting' }>;
 
 export interface Transcript {
   readonly entries: readonly Entry[];
   readonly running: boolean;
-  /** The names of the sources whose first tool list the run is waiting for. */
-  readonly waitingFor: readonly string[];
+  /** The run does nothing but compact. */
+  readonly compacting?: boolean;
+  readonly delay?: Delay;
+  /** The position of the next event. */
+  readonly next: number;
   /** The tools allowed for this chat, as `grantKey` names them. */
   readonly grants: readonly string[];
 }
 
-export const EMPTY_TRANSCRIPT: Transcript = { entries: [], running: false, waitingFor: [], grants: [] };
+export const EMPTY_TRANSCRIPT: Transcript = { entries: [], running: false, next: 0, grants: [] };
 
 export function grantKey(sourceId: string, tool: string): string {
   return JSON.stringify([sourceId, tool]);
@@ -56,17 +65,39 @@ export function grantKey(sourceId: string, tool: string): string {
 
 /** Builds a chat from its events, live or reloaded. Entries that an event leaves alone keep their identity. */
 export function reduceTranscript(chat: Transcript, event: ChatEvent): Transcript {
+  return { ...apply(chat, event), next: chat.next + 1 };
+}
+
+function apply(chat: Transcript, event: ChatEvent): Transcript {
   switch (event.type) {
     case 'user_message':
-      return append(chat, { kind: 'user', text: event.text, attachments: event.attachments ?? [] });
+      return append(chat, {
+        kind: 'user',
+        position: chat.next,
+        text: event.text,
+        attachments: event.attachments ?? [],
+      });
     case 'notice':
       return append(chat, { kind: 'notice', text: event.text });
     case 'run_started': {
       const retried = chat.entries.at(-1)?.kind === 'failed';
-      return { ...chat, running: true, entries: retried ? chat.entries.slice(0, -1) : chat.entries };
+      return {
+        ...chat,
+        running: true,
+        compacting: event.compacting,
+        entries: retried ? chat.entries.slice(0, -1) : chat.entries,
+      };
     }
     case 'waiting':
-      return { ...chat, waitingFor: event.sources };
+      return { ...chat, delay: event.sources.length > 0 ? event : undefined };
+    case 'retrying':
+      return { ...abandonStep(chat), delay: event };
+    case 'compacting':
+      return { ...chat, delay: event };
+    case 'compacted': {
+      const { kept, summary, limit } = event;
+      return { ...append(chat, { kind: 'compacted', kept, summary, limit }), delay: undefined };
+    }
     case 'step_started':
       return append(chat, { kind: 'step', model: event.model, parts: [] });
     case 'delta':
@@ -104,14 +135,23 @@ function addDelta(parts: readonly Part[], delta: Extract<ChatEvent, { type: 'del
 
 /** However a run ends, every call that it made has a result. */
 function endRun(chat: Transcript, ending: Ending): Transcript {
-  const settled = { ...changeCalls(chat, interrupt), running: false, waitingFor: [] };
+  const settled = { ...changeCalls(chat, interrupt), running: false, delay: undefined };
   if (ending.tag === 'done') return settled;
   if (ending.tag === 'stopped') return append(settled, { kind: 'stopped' });
 
-  const last = settled.entries.at(-1);
-  const cutShort = last?.kind === 'step' && last.parts.every((part) => part.kind !== 'call');
-  const entries = cutShort ? settled.entries.with(-1, { ...last, abandoned: true }) : settled.entries;
-  return append({ ...settled, entries }, { kind: 'failed', problem: ending.problem });
+  return append(abandonStep(settled), {
+    kind: 'failed',
+    problem: ending.problem,
+    compacting: chat.compacting,
+  });
+}
+
+/** A step that has made no call is the one under way, unless the run only compacts. */
+function abandonStep(chat: Transcript): Transcript {
+  const last = chat.entries.at(-1);
+  const cutShort =
+    !chat.compacting && last?.kind === 'step' && last.parts.every((part) => part.kind !== 'call');
+  return cutShort ? { ...chat, entries: chat.entries.with(-1, { ...last, abandoned: true }) } : chat;
 }
 
 function interrupt(call: CallPart): CallPart {

@@ -7,6 +7,7 @@ import type { Workspace } from '#shared/workspace.ts';
 import { createAnswerer } from './agent/answerer.ts';
 import { type ChatEvents, Chats } from './agent/chats.ts';
 import { createModels } from './agent/models.ts';
+import { createTrash } from './agent/trash.ts';
 import { createApps } from './apps/apps.ts';
 import { Keychain } from './auth/keychain.ts';
 import type { ShowSignIn } from './auth/sign-in.ts';
@@ -25,6 +26,7 @@ import { Pool } from './sources/pool.ts';
 import { createActivityStore } from './storage/activity-store.ts';
 import { createChatStore } from './storage/chat-store.ts';
 import { openDatabase } from './storage/database.ts';
+import { createDraftStore } from './storage/draft-store.ts';
 import { createListingStore } from './storage/listing-store.ts';
 import { createPinStore } from './storage/pin-store.ts';
 import { type Environment, withLoginShell } from './system/environment.ts';
@@ -138,6 +140,7 @@ export function createHost(ports: Ports) {
     onListChange: () => events.emit('chats'),
     onEvents: (batch) => events.emit('chatEvents', batch),
   });
+  const trash = createTrash(chats, () => events.emit('chats'));
   const apps = createApps(gate, chats, ask);
   pool.reconcile();
 
@@ -155,6 +158,9 @@ export function createHost(ports: Ports) {
     importer: createImporter(context, jobs.findServers),
     models,
     chats,
+    trash,
+    turns: store.turns,
+    drafts: createDraftStore(db),
     apps,
 
     workspace(): Workspace {
@@ -197,6 +203,7 @@ export function createHost(ports: Ports) {
       config.close();
       apps.closeAll();
       await chats.stop();
+      await trash.empty();
       await Promise.all([editor.cancelTest(), registry.clear(), pool.close(), context.orphansEnded]);
       await network.close();
       db.close();

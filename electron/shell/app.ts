@@ -2,23 +2,18 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { app, type BrowserWindow, dialog, powerMonitor, shell } from 'electron';
 import { explain, toProblem } from '#shared/failure.ts';
-import type { ChatEvents } from '../core/agent/chats.ts';
 import { createHost, type Host } from '../core/host.ts';
-import { throttle } from '../core/system/throttle.ts';
 import { createInbox } from '../core/tools/inbox.ts';
 import { serveApps } from './app-frames.ts';
 import { createHandlers, openProject } from './handlers.ts';
 import { publisher, serve } from './ipc.ts';
-import { openMainWindow } from './main-window.ts';
-import { installMenu } from './menu.ts';
+import { bringForward, openMainWindow } from './main-window.ts';
+import { installContextMenu, installMenu } from './menu.ts';
 import { builtFile } from './pages.ts';
 import { jobsInWorkers, systemProxy } from './ports.ts';
 import { openPreferences } from './preferences.ts';
+import { publishChanges } from './publishing.ts';
 import { signInPort } from './sign-in-window.ts';
-
-/** A flood of changes, such as a server's output, reaches the window no faster than this. */
-const PUBLISH_MS = 50;
-const GATHER_MS = 16;
 
 /** The folder that `--project` names, if any. */
 export function projectArgument(): string | undefined {
@@ -37,11 +32,12 @@ export function showFailure(error: unknown): void {
 /** Opens the window and joins it to a host. The window is first, and paints before any source connects. */
 export function startApp(): void {
   const preferences = openPreferences();
-  installMenu();
   const window = openMainWindow(preferences);
   const publish = publisher(window);
+  installMenu((command) => publish('command', command));
+  installContextMenu(window);
   const inbox = createInbox(
-    throttled(window, () => publish('questions', inbox.list())),
+    () => questionsChanged(),
     (url) => shell.openExternal(url),
   );
   const host = createHost({
@@ -57,21 +53,7 @@ export function startApp(): void {
 
   serve(window, createHandlers(host, preferences, window, inbox));
   serveApps(window, host.apps);
-  host.events.on(
-    'workspace',
-    throttled(window, () => publish('workspace', host.workspace())),
-  );
-  host.events.on(
-    'activity',
-    throttled(window, () => publish('activity', undefined)),
-  );
-  host.events.on('chats', () => {
-    publish('chats', host.chats.list());
-  });
-  host.events.on(
-    'chatEvents',
-    gathered(window, (batch) => publish('chatEvents', batch)),
-  );
+  const questionsChanged = publishChanges(window, host, inbox);
   preferences.onChange((changed) => {
     publish('preferences', changed);
   });
@@ -84,8 +66,7 @@ export function startApp(): void {
   app.on('second-instance', (_event, _argv, _cwd, data) => {
     const { project } = data as { project?: string };
     if (project) openProject(host, preferences, project).catch(showFailure);
-    if (window.isMinimized()) window.restore();
-    window.focus();
+    bringForward(window);
   });
 
   powerMonitor.on('resume', () => {
@@ -98,24 +79,6 @@ export function startApp(): void {
     host.events.emit('activity');
   });
   closeOnQuit(host, window);
-}
-
-function throttled(window: BrowserWindow, work: () => void, ms = PUBLISH_MS): () => void {
-  return throttle(ms, () => {
-    if (!window.isDestroyed()) work();
-  });
-}
-
-/** A script can make thousands of events a second. Those that follow each other in a chat leave as one batch. */
-function gathered(window: BrowserWindow, send: (batch: ChatEvents) => void): (batch: ChatEvents) => void {
-  const batches: ChatEvents[] = [];
-  const flush = throttled(window, () => batches.splice(0).forEach(send), GATHER_MS);
-  return (batch) => {
-    const last = batches.findLast(({ chatId }) => chatId === batch.chatId);
-    if (last && last.from + last.events.length === batch.from) last.events.push(...batch.events);
-    else batches.push({ ...batch, events: [...batch.events] });
-    flush();
-  };
 }
 
 function closeOnQuit(host: Host, window: BrowserWindow): void {

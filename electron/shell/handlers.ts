@@ -1,7 +1,7 @@
 import { type BrowserWindow, dialog, shell } from 'electron';
-import { resultText } from '#shared/content.ts';
 import type { Host } from '../core/host.ts';
 import type { Inbox } from '../core/tools/inbox.ts';
+import { chatHandlers } from './chat-handlers.ts';
 import { type Handlers, publisher } from './ipc.ts';
 import { modelHandlers } from './model-handlers.ts';
 import type { PreferenceStore } from './preferences.ts';
@@ -24,7 +24,7 @@ export function createHandlers(
   inbox: Inbox,
 ): Handlers {
   const saveAs = createSaveAs(window);
-  const { config, sources, guard, rules, editor, importer, chats } = host;
+  const { config, sources, guard, rules, editor, importer } = host;
   return {
     'workspace.get': () => host.workspace(),
     'preferences.get': () => preferences.get(),
@@ -88,27 +88,6 @@ export function createHandlers(
     ...modelHandlers(host),
     ...protocolHandlers(host, inbox, publisher(window), saveAs),
 
-    'chats.list': () => chats.list(),
-    'chats.open': ({ chatId }) => chats.open(chatId),
-    'chats.send': (message) => chats.send(message),
-    'chats.usage': (setting) => chats.usage(setting),
-    'chats.result': ({ chatId, callId }) => resultText(chats.result(chatId, callId)),
-    'chats.saveResult': ({ chatId, callId }) => {
-      const text = resultText(chats.result(chatId, callId));
-      return saveAs(/^\s*[[{]/.test(text) ? 'result.json' : 'result.txt', text);
-    },
-    'chats.setExcluded': ({ chatId, excluded }) => chats.setExcluded(chatId, excluded),
-    'chats.retry': ({ chatId }) => chats.retry(chatId),
-    'chats.stop': ({ chatId }) => chats.stop((id) => id === chatId),
-    'chats.skipWaiting': ({ chatId }) => chats.run(chatId)?.skipWaiting(),
-    'chats.judge': ({ chatId, callId, verdict }) => chats.run(chatId)?.judge(callId, verdict),
-    'chats.skipSignIn': ({ chatId, callId }) => chats.run(chatId)?.skipSignIn(callId),
-    'chats.setMode': ({ chatId, mode }) => {
-      chats.setMode(chatId, mode);
-    },
-    'chats.rename': ({ chatId, title }) => {
-      chats.rename(chatId, title);
-    },
-    'chats.delete': ({ chatId }) => chats.delete(chatId),
+    ...chatHandlers(host, saveAs),
   };
 }

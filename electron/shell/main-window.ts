@@ -1,5 +1,6 @@
 import { BrowserWindow, type Rectangle, screen, shell } from 'electron';
 import { isWebUrl } from '#shared/url.ts';
+import icon from './icon.png?asset';
 import { background, builtFile, denyPermissionsExcept, LOCKED_DOWN, pageUrl } from './pages.ts';
 import type { PreferenceStore } from './preferences.ts';
 
@@ -12,6 +13,7 @@ export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
     minWidth: 720,
     minHeight: 480,
     title: 'Tributary',
+    icon,
     autoHideMenuBar: true,
     backgroundColor: background(),
     webPreferences: { ...LOCKED_DOWN, preload: builtFile('preload/preload.cjs') },
@@ -34,6 +36,11 @@ export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
   });
   void window.loadURL(home);
   return window;
+}
+
+export function bringForward(window: BrowserWindow): void {
+  if (window.isMinimized()) window.restore();
+  window.focus();
 }
 
 /** The display that the window was on may have been unplugged since. */

@@ -65,6 +65,9 @@ export async function ask(session: Session, prompt: string, options: AskOptions)
 
 function narrate(event: ChatEvent, call: CallPart | undefined): void {
   if (event.type === 'notice') note(event.text);
+  if (event.type === 'compacting') note('Summarising the earlier messages, to make room.');
+  if (event.type === 'retrying')
+    note(`${event.problem.message} Trying again in ${duration(Math.max(0, event.at - Date.now()))}.`);
   if (call?.state.tag !== 'ended') return;
   const { outcome } = call.state;
   const indent = call.parent === undefined ? '' : '  ';

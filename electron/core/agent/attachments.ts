@@ -1,5 +1,6 @@
 // What can go with a message.
 import { randomUUID } from 'node:crypto';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { Failure } from '#shared/failure.ts';
 import { MAX_ATTACHMENT_MB, MAX_ATTACHMENTS } from '#shared/limits.ts';
 import type { Attachment, Message } from '#shared/resource.ts';
@@ -15,6 +16,23 @@ export function attach(name: string, content: readonly Content[]): Attachment {
   const attachment = { id: randomUUID(), name: clip(oneLine(name), 200), content: [...content] };
   checkAttachments([attachment], { takesImages: true });
   return attachment;
+}
+
+/** An image by its content, and otherwise text. */
+export function attachFile(name: string, bytes: Uint8Array): Attachment {
+  const refuse = (why: string) =>
+    new Failure({ code: 'invalid_attachment', message: `${clip(name, 200)} cannot be attached: ${why}.` });
+  if (bytes.length > MAX_ATTACHMENT_MB * 1e6) throw refuse(`it is over ${MAX_ATTACHMENT_MB} MB`);
+  if (bytes.length === 0) throw refuse('it is empty');
+  const text = legacyHookDecode(bytes, 'utf-8');
+  if (!/[\0\ufffd]/.test(text) && !text.startsWith('%PDF-')) return attach(name, [{ type: 'text', text }]);
+
+  const image = inspectImage(Buffer.from(bytes).toString('base64'));
+  if (typeof image !== 'string')
+    return attach(name, [{ type: 'image', data: image.data, mimeType: image.mediaType }]);
+  throw refuse(
+    /\.(png|jpe?g|webp|gif)$/i.test(name) ? image : 'it is neither an image nor text in UTF-8 or UTF-16',
+  );
 }
 
 export function checkAttachments(

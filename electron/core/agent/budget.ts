@@ -10,6 +10,9 @@ export function budgetOf({ provider, contextTokens }: ModelSettings) {
   const share = (part: number, most: number) => Math.floor(Math.min(context / part, most));
   return {
     context,
+    /** A whole request. The rest is for the answer, and for the estimate's error. */
+    request: context - share(5, 64_000),
+    summary: share(10, 2000),
     maxTools: PROVIDERS[provider].maxTools,
     /** Up to this, every definition is sent. Past it, the model searches. */
     allTools: share(10, 6000),

@@ -1,26 +1,22 @@
-import {
-  type ChatEvent,
-  type ChatSummary,
-  type Ending,
-  MAX_MESSAGE_LENGTH,
-  type Usage,
-} from '#shared/chat.ts';
+import type { ChatEvent, ChatSummary, Ending, Usage } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
 import type { Attachment } from '#shared/resource.ts';
 import { clip, oneLine } from '#shared/text.ts';
 import type { Mode, ToolResult } from '#shared/tool.ts';
-import { EMPTY_TRANSCRIPT, findResult, reduceTranscript, type Transcript } from '#shared/transcript.ts';
+import { findResult, type Transcript } from '#shared/transcript.ts';
 import type { Config } from '../config/config.ts';
 import type { Sandbox } from '../sandbox/author.ts';
 import type { ChatStore } from '../storage/chat-store.ts';
 import { type Identity, stillRunning } from '../system/processes.ts';
-import { checkAttachments } from './attachments.ts';
+import { checkFits, checkMessage, titleOf } from './message.ts';
 import type { Model } from './model.ts';
 import type { Models } from './models.ts';
 import { Run } from './run.ts';
+import { createTranscripts } from './transcripts.ts';
 
-const TITLE_LENGTH = { automatic: 60, max: 200 };
-
+const MAX_TITLE_LENGTH = 200;
+/** A chat opens with this many turns, and earlier ones come as many at a time. */
+const PAGE_TURNS = 25;
 const CRASHED: Ending = {
   tag: 'failed',
   problem: {
@@ -32,16 +28,28 @@ const CRASHED: Ending = {
 
 export interface ChatEvents {
   readonly chatId: string;
+  readonly edition: number;
   readonly from: number;
   readonly events: ChatEvent[];
 }
 
-interface Message {
+interface Setting {
   readonly chatId?: string;
-  readonly text: string;
-  readonly attachments?: readonly Attachment[];
   readonly mode: Mode;
   readonly excluded?: readonly string[];
+}
+
+interface Message extends Setting {
+  readonly text: string;
+  readonly attachments?: readonly Attachment[];
+  /** The position of a message that this one replaces, with all that followed it. */
+  readonly replaces?: number;
+}
+
+interface Start extends Partial<Pick<Message, 'mode' | 'replaces'>> {
+  readonly model: Model;
+  readonly opening?: ChatEvent[];
+  readonly work?: 'runTurn' | 'compactChat';
 }
 
 interface Dependencies {
@@ -60,21 +68,53 @@ interface Dependencies {
 export class Chats {
   readonly #with: Dependencies;
   readonly #runs = new Map<string, Run>();
+  readonly #stored: (chatId: string) => Transcript;
 
   constructor(dependencies: Dependencies) {
     this.#with = dependencies;
+    this.#stored = createTranscripts(dependencies.store);
   }
 
   list(): ChatSummary[] {
-    return this.#with.store
-      .list()
-      .map((chat) => ({ ...chat, needsUser: this.#runs.get(chat.id)?.needsUser ?? false }));
+    return this.#with.store.list().map((chat) => {
+      const run = this.#runs.get(chat.id);
+      return { ...chat, running: run !== undefined, needsUser: run?.needsUser ?? false };
+    });
   }
 
-  async open(chatId: string): Promise<ChatEvents> {
-    this.#with.store.get(chatId);
+  get(chatId: string): ChatSummary {
+    return this.#with.store.get(chatId);
+  }
+
+  /** Its events from the start of a turn to its end: the last turns, or those up to `reaching` too. */
+  async open(chatId: string, reaching = Number.MAX_SAFE_INTEGER): Promise<ChatEvents> {
+    const { store } = this.#with;
+    store.get(chatId);
     await this.#endAbandonedRun(chatId);
-    return { chatId, from: 0, events: this.#with.store.events(chatId) };
+    const from = store.turns.start(chatId, reaching, PAGE_TURNS);
+    return { chatId, edition: store.get(chatId).edition, from, events: store.events(chatId, from) };
+  }
+
+  transcript(chatId: string): Transcript {
+    return this.#runs.get(chatId)?.transcript ?? this.#stored(chatId);
+  }
+
+  /** A call's result, with nothing left out. */
+  result(chatId: string, callId: string): ToolResult {
+    const stored = this.#with.store.resultsOf(chatId).get(callId);
+    const result = stored ?? findResult(this.transcript(chatId), (id) => id === callId)?.result;
+    if (!result) throw new Failure({ code: 'unknown_result', message: 'That result is no longer there.' });
+    return result;
+  }
+
+  /** What the next request would hold, in this chat or in a new one. Nothing if no model is set up. */
+  async usage({ chatId, mode, excluded = [] }: Setting): Promise<Usage | undefined> {
+    const { config, sandbox } = this.#with;
+    const { model: settings, project } = config.current;
+    if (!settings) return undefined;
+    const { usageOf } = await import('./usage.ts');
+    const entries = chatId === undefined ? [] : this.transcript(chatId).entries;
+    return usageOf(sandbox.gate, { settings, project: project?.root, mode, excluded, entries });
   }
 
   /** The run in progress here, if any. */
@@ -83,39 +123,39 @@ export class Chats {
   }
 
   /** Resolves once the message is stored. Without `chatId` it starts a chat. */
-  async send({ chatId, text, attachments = [], mode, excluded }: Message) {
+  async send({ chatId, text, attachments = [], mode, excluded, replaces }: Message) {
     const { store, config, models } = this.#with;
-    if ((text.trim() === '' && attachments.length === 0) || text.length > MAX_MESSAGE_LENGTH) {
-      const limit = MAX_MESSAGE_LENGTH.toLocaleString('en');
-      const message = text.trim()
-        ? `A message can have at most ${limit} characters.`
-        : 'The message is empty.';
-      throw new Failure({ code: 'invalid_message', message });
-    }
+    const content = { text, attachments };
+    checkMessage(content);
     const model = await models.current();
-    checkAttachments(attachments, { takesImages: true });
-    const id =
-      chatId ??
-      store.create(
-        clip(oneLine(text.slice(0, 1000)) || (attachments[0]?.name ?? ''), TITLE_LENGTH.automatic),
-        mode,
-        config.current.project?.root,
-      );
+    checkFits(content, model.settings);
+    const id = chatId ?? store.create(titleOf(content), mode, config.current.project?.root);
     if (excluded) store.setExcluded(id, excluded);
-    return {
-      chatId: id,
-      run: await this.#start(
-        id,
-        model,
-        [{ type: 'user_message', text, attachments: attachments.length > 0 ? [...attachments] : undefined }],
-        mode,
-      ),
-    };
+    const message = {
+      type: 'user_message',
+      text,
+      attachments: attachments.length > 0 ? [...attachments] : undefined,
+    } as const;
+    return { chatId: id, run: await this.#start(id, { model, opening: [message], mode, replaces }) };
   }
 
-  /** Goes on from where the last run failed. */
+  /** Goes on from where the last run failed or paused. */
   async retry(chatId: string): Promise<void> {
-    await this.#start(chatId, await this.#with.models.current(), []);
+    const last = this.transcript(chatId).entries.at(-1);
+    const work = last?.kind === 'failed' && last.compacting ? 'compactChat' : 'runTurn';
+    await this.#start(chatId, { model: await this.#with.models.current(), work });
+  }
+
+  /** Summarises all of the chat for the model. */
+  async compact(chatId: string): Promise<Run> {
+    return this.#start(chatId, { model: await this.#with.models.current(), work: 'compactChat' });
+  }
+
+  /** Adds an event that is no part of a run, though one may be going. */
+  record(chatId: string, event: ChatEvent): void {
+    const run = this.#runs.get(chatId);
+    if (run) run.emit(event);
+    else this.#publish(chatId, this.#with.store.append(chatId, [event]), [event]);
   }
 
   setMode(chatId: string, mode: Mode): void {
@@ -128,29 +168,10 @@ export class Chats {
     this.#with.onListChange();
   }
 
-  /** What the next request would hold, in this chat or in a new one. Nothing if no model is set up. */
-  async usage({ chatId, mode, excluded = [] }: Omit<Message, 'text'>): Promise<Usage | undefined> {
-    const { usageOf } = await import('./usage.ts');
-    const { model: settings, project } = this.#with.config.current;
-    const { entries } = chatId === undefined ? EMPTY_TRANSCRIPT : this.transcript(chatId);
-    return (
-      settings &&
-      usageOf(this.#with.sandbox.gate, { settings, project: project?.root, mode, excluded, entries })
-    );
-  }
-
-  /** A call's result, with nothing left out. */
-  result(chatId: string, callId: string): ToolResult {
-    const results = this.#with.store.resultsOf(chatId);
-    const result = results.get(callId) ?? findResult(this.transcript(chatId), (id) => id === callId)?.result;
-    if (!result) throw new Failure({ code: 'unknown_result', message: 'That result is no longer there.' });
-    return result;
-  }
-
   rename(chatId: string, title: string): void {
     if (title.trim() === '')
       throw new Failure({ code: 'invalid_field', message: 'Enter a title.', field: 'title' });
-    this.#with.store.rename(chatId, clip(oneLine(title), TITLE_LENGTH.max));
+    this.#with.store.rename(chatId, clip(oneLine(title), MAX_TITLE_LENGTH));
     this.#with.onListChange();
   }
 
@@ -167,85 +188,76 @@ export class Chats {
     await Promise.all(runs.map(({ done }) => done));
   }
 
-  get(chatId: string): ChatSummary {
-    return this.#with.store.get(chatId);
+  #publish(chatId: string, from: number, events: readonly ChatEvent[]): void {
+    this.#with.onEvents({ chatId, edition: this.get(chatId).edition, from, events: [...events] });
   }
 
-  /** Adds an event that is no part of a run, though one may be going. */
-  record(chatId: string, event: ChatEvent): void {
-    const run = this.#runs.get(chatId);
-    if (run) run.emit(event);
-    else this.#with.onEvents({ chatId, from: this.#with.store.append(chatId, [event]), events: [event] });
-  }
-
-  transcript(chatId: string): Transcript {
-    const running = this.#runs.get(chatId)?.transcript;
-    return running ?? this.#with.store.events(chatId).reduce(reduceTranscript, EMPTY_TRANSCRIPT);
-  }
-
-  async #start(chatId: string, model: Model, opening: ChatEvent[], mode?: Mode): Promise<Run> {
-    const { store, config, sandbox, attended, onEvents, onListChange } = this.#with;
-    const [self, { runTurn }] = await Promise.all([
+  async #start(
+    chatId: string,
+    { model, opening = [], work = 'runTurn', mode, replaces }: Start,
+  ): Promise<Run> {
+    const { store, config, sandbox, attended, onListChange } = this.#with;
+    const [self, loop] = await Promise.all([
       this.#with.self(),
       import('./loop.ts'),
       this.#endAbandonedRun(chatId),
     ]);
     const project = config.current.project?.root;
     const own = store.get(chatId).project;
-    if (own !== undefined && own !== project) {
+    if (own !== undefined && own !== project)
       throw new Failure({
         code: 'other_project',
         message: `This chat belongs to the project ${own}. Open that to go on.`,
       });
-    }
-    if (!store.swapRunner(chatId, undefined, self)) {
+    if (!store.swapRunner(chatId, undefined, self))
       throw new Failure({
         code: 'chat_busy',
         message: 'This chat is still answering, here or in another Tributary.',
       });
-    }
     const release = () => {
       this.#runs.delete(chatId);
       store.swapRunner(chatId, self, undefined);
+      onListChange();
     };
 
     try {
       if (mode) store.setMode(chatId, mode);
+      const events: ChatEvent[] = [
+        ...opening,
+        { type: 'run_started', ...(work === 'compactChat' && { compacting: true }) },
+      ];
+      this.#publish(chatId, store.append(chatId, events, replaces), events);
+
       let waited = false;
       const sink = {
-        store: (events: readonly ChatEvent[]) => store.append(chatId, events),
-        publish: (from: number, events: readonly ChatEvent[]) => {
-          onEvents({ chatId, from, events: [...events] });
+        store: (more: readonly ChatEvent[]) => store.append(chatId, more),
+        publish: (from: number, more: readonly ChatEvent[]) => {
+          this.#publish(chatId, from, more);
           const waits = this.#runs.get(chatId)?.needsUser ?? false;
           if (waits !== waited) onListChange();
           waited = waits;
         },
       };
-      const run = new Run(
-        this.transcript(chatId),
-        [...opening, { type: 'run_started' }],
-        sink,
-        ({ user, ...turn }) =>
-          runTurn({
-            ...turn,
-            model,
-            sandbox,
-            chatId,
-            project,
-            user: attended ? user : undefined,
-            mode: () => store.get(chatId).mode,
-            excluded: () => store.get(chatId).excluded,
-            results: store.resultsOf(chatId),
-          }),
+      const run = new Run(this.#stored(chatId), sink, ({ user, ...turn }) =>
+        loop[work]({
+          ...turn,
+          model,
+          sandbox,
+          chatId,
+          project,
+          user: attended ? user : undefined,
+          mode: () => store.get(chatId).mode,
+          excluded: () => store.get(chatId).excluded,
+          results: store.resultsOf(chatId),
+        }),
       );
       this.#runs.set(chatId, run);
       run.done.then(release).catch(() => undefined);
+      onListChange();
       return run;
     } catch (error) {
       release();
       throw error;
-    } finally {
-      onListChange();
     }
   }
 
@@ -255,8 +267,7 @@ export class Chats {
     const runner = store.runner(chatId);
     if (!runner || this.#runs.has(chatId)) return;
     if (runner.pid !== process.pid && (await stillRunning([runner])).length > 0) return;
-    if (!store.swapRunner(chatId, runner, undefined) || store.events(chatId).at(-1)?.type === 'run_ended')
-      return;
-    this.record(chatId, { type: 'run_ended', ending: CRASHED });
+    if (store.swapRunner(chatId, runner, undefined) && this.#stored(chatId).running)
+      this.record(chatId, { type: 'run_ended', ending: CRASHED });
   }
 }

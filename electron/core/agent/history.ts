@@ -1,27 +1,49 @@
 // A transcript as the messages that one model is sent.
 import type { AssistantModelMessage, ModelMessage, ToolResultPart } from 'ai';
 import { isObject } from '#shared/json.ts';
+import type { ModelSettings } from '#shared/settings.ts';
 import { shortHash } from '#shared/text.ts';
 import type { CallPart, Entry, Part, Step, UserEntry } from '#shared/transcript.ts';
 import { cleanName } from '../tools/names.ts';
 import { budgetOf } from './budget.ts';
-import type { Model } from './model.ts';
+import { nameOf } from './model.ts';
 import { type Image, type ModelResult, modelResult, type ResultLimits } from './model-result.ts';
+import type { View } from './view.ts';
 
-export type Reader = Pick<Model, 'name' | 'settings'>;
+export interface Reader {
+  readonly settings: ModelSettings;
+  readonly images: boolean;
+  /** The share of their usual budgets that results and attachments get. */
+  readonly squeeze?: number;
+}
+
 type AssistantPart = Exclude<AssistantModelMessage['content'], string>[number];
 
-export function toMessages(
-  entries: readonly Entry[],
-  model: Reader,
-  { images }: { images: boolean },
+export function toMessages({ summary, request, entries, thinned }: View, reader: Reader): ModelMessage[] {
+  const messages = [
+    ...(request ? entryMessages(request, reader, true) : []),
+    ...entries.flatMap((entry, index) => entryMessages(entry, reader, index < thinned)),
+  ];
+  if (summary === undefined) return messages;
+  // Some models insist that the roles take turns.
+  const notes: ModelMessage[] = [
+    { role: 'user', content: 'Sum up our chat so far.' },
+    { role: 'assistant', content: summary },
+  ];
+  return [...notes, ...messages];
+}
+
+/** Of a `thinned` entry's results and attachments, only the short ones and the handles are left. */
+export function entryMessages(
+  entry: Entry,
+  { settings, images, squeeze = 1 }: Reader,
+  thinned: boolean,
 ): ModelMessage[] {
-  const budget = budgetOf(model.settings);
-  const limits = { tokens: budget.result, images };
-  return entries.flatMap((entry): ModelMessage[] => {
-    if (entry.kind === 'user') return [userMessage(entry, { tokens: budget.attachment, images })];
-    return entry.kind === 'step' && !entry.abandoned ? stepMessages(entry, model, limits) : [];
-  });
+  const { attachment, result } = budgetOf(settings);
+  const limits = (tokens: number) =>
+    thinned ? { tokens: 0, images: false } : { tokens: tokens * squeeze, images };
+  if (entry.kind === 'user') return [userMessage(entry, limits(attachment))];
+  return entry.kind === 'step' && !entry.abandoned ? stepMessages(entry, settings, limits(result)) : [];
 }
 
 /** A message's attachments share one budget, and the rest of a long one is there under its handle. */
@@ -44,8 +66,8 @@ function userMessage({ text, attachments }: UserEntry, { tokens, images }: Resul
   };
 }
 
-function stepMessages(step: Step, model: Reader, limits: ResultLimits): ModelMessage[] {
-  const own = step.model === model.name;
+function stepMessages(step: Step, settings: ModelSettings, limits: ResultLimits): ModelMessage[] {
+  const own = step.model === nameOf(settings);
   // What a script called is its own business: the model sees only what it returned.
   const parts = step.parts.filter((part) => part.kind !== 'call' || part.parent === undefined);
   const content = parts.flatMap((part) => assistantPart(part, own));
@@ -59,7 +81,7 @@ function stepMessages(step: Step, model: Reader, limits: ResultLimits): ModelMes
   if (results.length === 0) return [{ role: 'assistant', content }];
 
   // In the chat completions format, only the user's messages can hold images.
-  const inline = model.settings.provider !== 'openai-compatible';
+  const inline = settings.provider !== 'openai-compatible';
   const apart = inline ? [] : results.flatMap(({ images }) => images.map(filePart));
   const caption = { type: 'text', text: 'The images that the tools above returned:' } as const;
   return [

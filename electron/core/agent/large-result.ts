@@ -7,6 +7,8 @@ import type { Content, Outcome } from '#shared/tool.ts';
 
 /** For the note in an excerpt's middle. */
 const NOTE_TOKENS = 100;
+/** Leaving this little out would save nothing. */
+const SHORT_TOKENS = 30;
 
 /** What the model calls a result. */
 export function handleOf(callId: string): string {
@@ -41,8 +43,13 @@ interface Whole {
  * Half a surrogate pair would fail a request.
  */
 export function excerpt(text: string, tokens: number, whole: Whole): string {
-  if (whole.length <= text.length && firstTokens(text, tokens) === text) return text.toWellFormed();
-  const room = Math.max(0, tokens - NOTE_TOKENS);
+  if (whole.length <= text.length && firstTokens(text, Math.max(tokens, SHORT_TOKENS)) === text)
+    return text.toWellFormed();
+  if (tokens <= NOTE_TOKENS)
+    return whole.handle
+      ? `[Left out to save room. read_result has it under the handle ${whole.handle}.]`
+      : `${firstTokens(text, SHORT_TOKENS).toWellFormed()}…`;
+  const room = tokens - NOTE_TOKENS;
   const kept = whole.length > text.length ? KEPT_LENGTH : { head: Infinity, tail: room * 4 };
   const head = firstTokens(text.slice(0, kept.head), room * 0.8);
   const tail = lastTokens(text.slice(Math.max(head.length, text.length - kept.tail)), room * 0.2);

@@ -165,7 +165,7 @@ describe('the tools on offer', () => {
     world.sources({ Slow: localLab(world, { never: true }).definition });
     model.script(DONE);
     const chat = await openHost(world).say('Go');
-    await expect.poll(() => chat.transcript().waitingFor).toEqual(['Slow']);
+    await expect.poll(() => chat.transcript().delay?.sources).toEqual(['Slow']);
     chat.run.skipWaiting();
     expect(await chat.done).toEqual({ tag: 'done' });
   });
@@ -334,12 +334,5 @@ describe('chats', () => {
     await expect(host.say('Hello')).rejects.toThrow('No model is set up');
     await expect(host.say('x'.repeat(1_000_001))).rejects.toThrow('at most 1,000,000 characters');
     expect(host.chats.list()).toEqual([]);
-  });
-
-  test('end when the model never stops calling', async ({ world }) => {
-    const { model, host } = await setUp(world);
-    model.script(...Array(51).fill({ calls: [call('read')] }));
-    expect(await (await host.say('Go')).done).toMatchObject({ problem: { code: 'step_limit' } });
-    expect(model.requests).toHaveLength(50);
   });
 });

@@ -52,7 +52,7 @@ export function modelContent(result: ToolResult, takesImages: boolean): Pick<Mod
     const given = imageIn(piece);
     if (given === undefined) return piece;
     const image = !takesImages
-      ? 'this model does not take images'
+      ? 'it is not being sent'
       : images.length < MAX_IMAGES
         ? inspectImage(given)
         : 'there are too many';

@@ -25,14 +25,13 @@ export class Run {
   readonly #sink: Sink;
   #transcript: Transcript;
   #unsent: ChatEvent[] = [];
-  #position = 0;
+  #position: number;
   #timer: NodeJS.Timeout | undefined;
 
-  /** Throws, and starts nothing, if the opening events cannot be stored. */
-  constructor(transcript: Transcript, opening: readonly ChatEvent[], sink: Sink, work: Work) {
+  constructor(transcript: Transcript, sink: Sink, work: Work) {
     this.#sink = sink;
-    this.#transcript = opening.reduce(reduceTranscript, transcript);
-    this.#publish(sink.store(opening), opening);
+    this.#transcript = transcript;
+    this.#position = transcript.next;
     this.done = this.#perform(work);
   }
 
@@ -117,11 +116,7 @@ export class Run {
       const message = `The chat could not be saved: ${messageOf(error)}.`;
       this.#abort.abort(new Failure({ code: 'database_error', message, remedy: 'retry' }));
     }
-    this.#publish(from, events);
-  };
-
-  #publish(from: number, events: readonly ChatEvent[]): void {
     this.#position = from + events.length;
     this.#sink.publish(from, events);
-  }
+  };
 }

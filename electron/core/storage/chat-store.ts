@@ -5,8 +5,9 @@ import { compact, type JsonObject } from '#shared/json.ts';
 import { type Mode, type ToolResult, toolResultSchema } from '#shared/tool.ts';
 import { type Identity, identitySchema } from '../system/processes.ts';
 import { type Database, transaction } from './database.ts';
+import { createTurnStore } from './turn-store.ts';
 
-const SUMMARY = 'SELECT id, title, mode, project, excluded, updated_at AS updatedAt FROM chats';
+const SUMMARY = 'SELECT id, title, mode, project, excluded, edition, updated_at AS updatedAt FROM chats';
 
 export type ChatStore = ReturnType<typeof createChatStore>;
 
@@ -19,7 +20,22 @@ export function createChatStore(db: Database) {
     chatSummarySchema.parse({ ...compact(row), excluded: JSON.parse(String(row.excluded)) as unknown });
   const readChat = db.prepare(`${SUMMARY} WHERE id = ?`);
 
+  const turns = createTurnStore(db);
+
+  function cutFrom(id: string, position: number): void {
+    const isTurn = db.prepare('SELECT 1 FROM turns WHERE chat_id = ? AND position = ?').get(id, position);
+    if (!isTurn)
+      throw new Failure({ code: 'unknown_message', message: 'That message is no longer in the chat.' });
+    const calls = `SELECT event ->> '$.call.id' FROM events WHERE chat_id = ?1 AND position >= ?2`;
+    db.prepare(`DELETE FROM results WHERE chat_id = ?1 AND call_id IN (${calls})`).run(id, position);
+    for (const table of ['events', 'turns'])
+      db.prepare(`DELETE FROM ${table} WHERE chat_id = ? AND position >= ?`).run(id, position);
+    db.prepare('UPDATE chats SET edition = edition + 1 WHERE id = ?').run(id);
+  }
+
   return {
+    turns,
+
     list(): ChatSummary[] {
       return db.prepare(`${SUMMARY} ORDER BY updated_at DESC, rowid DESC`).all().map(summary);
     },
@@ -69,19 +85,26 @@ export function createChatStore(db: Database) {
 
     delete(id: string): void {
       db.prepare('DELETE FROM chats WHERE id = ?').run(id);
+      db.prepare('DELETE FROM drafts WHERE key = ?').run(id);
     },
 
-    events(id: string): ChatEvent[] {
-      const rows = db.prepare('SELECT event FROM events WHERE chat_id = ? ORDER BY position').all(id);
+    events(id: string, from = 0): ChatEvent[] {
+      const rows = db
+        .prepare('SELECT event FROM events WHERE chat_id = ? AND position >= ? ORDER BY position')
+        .all(id, from);
       return rows.map(({ event }) => chatEventSchema.parse(JSON.parse(String(event))));
     },
 
-    /** Returns the position of the first event added. */
-    append(id: string, events: readonly ChatEvent[]): number {
+    /** Returns the position of the first event added. They take the place of all from the message at `replaces` on. */
+    append(id: string, events: readonly ChatEvent[], replaces?: number): number {
       return transaction(db, () => {
+        if (replaces !== undefined) cutFrom(id, replaces);
         const from = Number(countEvents.get(id)?.count);
-        for (const [index, event] of events.entries())
+        for (const [index, event] of events.entries()) {
           insertEvent.run(id, from + index, JSON.stringify(event));
+          if (event.type === 'user_message') turns.write(id, from + index);
+          if (event.type === 'run_ended') turns.write(id, turns.start(id, from + index, 1));
+        }
         return from;
       });
     },

@@ -45,7 +45,38 @@ const MIGRATIONS = [
      call_id TEXT NOT NULL,
      result TEXT NOT NULL,
      PRIMARY KEY (chat_id, call_id)
-   ) STRICT;`,
+   ) STRICT;
+   ALTER TABLE chats ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;
+   CREATE TABLE drafts (
+     key TEXT PRIMARY KEY,
+     text TEXT NOT NULL,
+     attachments TEXT NOT NULL
+   ) STRICT;
+   CREATE TABLE turns (
+     id INTEGER PRIMARY KEY,
+     chat_id TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
+     position INTEGER NOT NULL,
+     text TEXT NOT NULL,
+     UNIQUE (chat_id, position)
+   ) STRICT;
+   CREATE VIRTUAL TABLE turn_index USING fts5 (
+     text, content = turns, content_rowid = id, tokenize = 'trigram remove_diacritics 1'
+   );
+   INSERT INTO turn_index (turn_index, rank) VALUES ('secure-delete', 1);
+   CREATE TRIGGER turn_added AFTER INSERT ON turns BEGIN
+     INSERT INTO turn_index (rowid, text) VALUES (new.id, new.text);
+   END;
+   CREATE TRIGGER turn_removed AFTER DELETE ON turns BEGIN
+     INSERT INTO turn_index (turn_index, rowid, text) VALUES ('delete', old.id, old.text);
+   END;
+   INSERT INTO turns (chat_id, position, text)
+   SELECT chat_id, turn, group_concat(coalesce(event ->> 'text', char(10)), '' ORDER BY position)
+   FROM (
+     SELECT *, max(iif(event ->> 'type' = 'user_message', position, 0))
+       OVER (PARTITION BY chat_id ORDER BY position) AS turn
+     FROM events WHERE event ->> 'type' IN ('user_message', 'step_started') OR event ->> 'kind' = 'text'
+   )
+   GROUP BY chat_id, turn;`,
 ];
 
 export type Database = DatabaseSync;

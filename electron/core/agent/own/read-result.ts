@@ -8,6 +8,7 @@ import { findResult } from '#shared/transcript.ts';
 import { budgetOf } from '../budget.ts';
 import { handleOf } from '../large-result.ts';
 import type { Turn } from '../turn.ts';
+import { settingsIn } from '../view.ts';
 import { READ_RESULT } from './definitions.ts';
 import { ownTool } from './tool.ts';
 
@@ -19,7 +20,7 @@ const MARGIN = 150;
 export const readResult = ownTool(READ_RESULT, ({ handle, offset = 0, find }, { turn }) => {
   const text = resultText(wholeResult(turn, handle));
   const from = Math.max(0, Math.floor(offset));
-  const tokens = budgetOf(turn.model.settings).result - FOOTER_TOKENS;
+  const tokens = budgetOf(settingsIn(turn.transcript().entries, turn.model.settings)).result - FOOTER_TOKENS;
   if (from >= text.length) return `The result ends at offset ${text.length}.`;
   return find ? matches(text, from, find, tokens) : page(text, from, tokens);
 });

@@ -7,6 +7,7 @@ import { suggestion } from '../../tools/suggestion.ts';
 import { budgetOf } from '../budget.ts';
 import { costOf } from '../found-tools.ts';
 import { serverNoteOf, writeNotes } from '../notes.ts';
+import { settingsIn } from '../view.ts';
 import { MAX_HITS, SEARCH_TOOLS } from './definitions.ts';
 import { ownTool } from './tool.ts';
 
@@ -33,7 +34,7 @@ export const searchTools = ownTool(
     if (hits.length === 0)
       return 'No tool matches. Try other words, the language of the source, or its name.';
 
-    const budget = budgetOf(turn.model.settings);
+    const budget = budgetOf(settingsIn(turn.transcript().entries, turn.model.settings));
     const refOf = refsAmong(gate.pool.all.map(({ configured }) => configured.slug));
     let room = budget.foundTools;
     const lines = hits.map((item) => {

@@ -1,0 +1,41 @@
+import { UNDO_MS } from '#shared/chat.ts';
+import { Failure } from '#shared/failure.ts';
+import { ignore } from '../system/abort.ts';
+import type { Chats } from './chats.ts';
+
+/** So that a click on Undo at the last moment still finds the chat. */
+const GRACE_MS = 5000;
+
+/** Chats that the user has deleted and can still have back. If the app is killed meanwhile, they stay. */
+export function createTrash(chats: Chats, onChange: () => void) {
+  const timers = new Map<string, NodeJS.Timeout>();
+
+  async function destroy(chatId: string): Promise<void> {
+    clearTimeout(timers.get(chatId));
+    await chats.delete(chatId).catch(ignore);
+    timers.delete(chatId);
+  }
+
+  return {
+    without: <Chat extends { id: string }>(all: readonly Chat[]) => all.filter(({ id }) => !timers.has(id)),
+
+    async add(chatId: string): Promise<void> {
+      clearTimeout(timers.get(chatId));
+      timers.set(
+        chatId,
+        setTimeout(() => void destroy(chatId), UNDO_MS + GRACE_MS),
+      );
+      onChange();
+      await chats.stop((id) => id === chatId);
+    },
+
+    restore(chatId: string): void {
+      clearTimeout(timers.get(chatId));
+      if (!timers.delete(chatId))
+        throw new Failure({ code: 'unknown_chat', message: 'That chat is gone for good.' });
+      onChange();
+    },
+
+    empty: () => Promise.all([...timers.keys()].map(destroy)),
+  };
+}

@@ -1,0 +1,49 @@
+import type { chatRequests } from '#shared/chat-ipc.ts';
+import { resultText } from '#shared/content.ts';
+import { toMarkdown } from '#shared/markdown.ts';
+import { attachFile } from '../core/agent/attachments.ts';
+import type { Host } from '../core/host.ts';
+import type { Handlers } from './ipc.ts';
+import type { SaveAs } from './save-as.ts';
+
+export function chatHandlers(
+  { chats, drafts, trash, turns }: Host,
+  saveAs: SaveAs,
+): Pick<Handlers, keyof typeof chatRequests> {
+  return {
+    'chats.list': () => trash.without(chats.list()),
+    'chats.search': ({ query }) => turns.search(query),
+    'chats.open': ({ chatId, reaching }) => chats.open(chatId, reaching),
+    'chats.usage': (setting) => chats.usage(setting),
+    'chats.result': ({ chatId, callId }) => resultText(chats.result(chatId, callId)),
+    'chats.saveResult': ({ chatId, callId }) => {
+      const text = resultText(chats.result(chatId, callId));
+      return saveAs(/^\s*[[{]/.test(text) ? 'result.json' : 'result.txt', text);
+    },
+    'chats.export': ({ chatId }) => {
+      const { title } = chats.get(chatId);
+      return saveAs(
+        `${title.slice(0, 80).replace(/[.…]+$/, '')}.md`,
+        toMarkdown(title, chats.transcript(chatId).entries),
+      );
+    },
+
+    'chats.send': (message) => chats.send(message),
+    'chats.retry': ({ chatId }) => chats.retry(chatId),
+    'chats.compact': async ({ chatId }) => void (await chats.compact(chatId)),
+    'chats.stop': ({ chatId }) => chats.stop((id) => id === chatId),
+    'chats.skipWaiting': ({ chatId }) => chats.run(chatId)?.skipWaiting(),
+    'chats.judge': ({ chatId, callId, verdict }) => chats.run(chatId)?.judge(callId, verdict),
+    'chats.skipSignIn': ({ chatId, callId }) => chats.run(chatId)?.skipSignIn(callId),
+
+    'chats.setMode': ({ chatId, mode }) => chats.setMode(chatId, mode),
+    'chats.setExcluded': ({ chatId, excluded }) => chats.setExcluded(chatId, excluded),
+    'chats.rename': ({ chatId, title }) => chats.rename(chatId, title),
+    'chats.delete': ({ chatId }) => trash.add(chatId),
+    'chats.restore': ({ chatId }) => trash.restore(chatId),
+
+    'drafts.all': () => drafts.all(),
+    'drafts.save': ({ key, ...draft }) => drafts.save(key, draft),
+    'attachments.read': ({ name, bytes }) => attachFile(name, bytes),
+  };
+}
