@@ -38,6 +38,7 @@ export default defineConfig({
           main: 'electron/main.ts',
           cli: 'electron/cli/main.ts',
           'script-worker': 'electron/core/sandbox/worker.ts',
+          'model-process': 'electron/core/local/process.ts',
           'job-worker': 'electron/shell/job-worker.ts',
         },
       },

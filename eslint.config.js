@@ -10,7 +10,7 @@ import tseslint from 'typescript-eslint';
 const LAYERS = [
   ['setup'],
   ['agent'],
-  ['sandbox'],
+  ['sandbox', 'local'],
   ['tools'],
   ['permissions', 'sources'],
   ['builtin'],

@@ -57,6 +57,7 @@ export async function withSession(
       attended: interactive,
       showSignIn: signInPort(options),
       scriptWorker: join(import.meta.dirname, 'script-worker.js'),
+      modelProcess: join(import.meta.dirname, 'model-process.js'),
     });
     if (options.trust) host.config.trust();
     return await command({ host, json, signal: interrupted.signal });

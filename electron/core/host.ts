@@ -47,6 +47,8 @@ export interface Ports {
   readonly showSignIn: ShowSignIn;
   /** The file that a script's thread starts from: `sandbox/worker.ts`, or what it was built into. */
   readonly scriptWorker: string;
+  /** The same for the built-in model's process, `local/process.ts`. */
+  readonly modelProcess: string;
   /** Runs slow work elsewhere. Without it, that work runs on this thread. */
   readonly jobs?: Jobs;
   readonly systemProxy?: SystemProxy;
@@ -57,6 +59,7 @@ interface HostEvents {
   workspace: [];
   chats: [];
   activity: [];
+  models: [];
   chatEvents: [ChatEvents];
 }
 
@@ -119,7 +122,14 @@ export function createHost(ports: Ports) {
   const registry = createRegistry(context, gate);
   const sandbox = { gate, finder, config, registry, workerFile: ports.scriptWorker };
   const editor = createEditor(context, pool, guard);
-  const models = createModels({ config, keychain, environment, fetch: network.fetch });
+  const models = createModels({
+    config,
+    keychain,
+    environment,
+    fetch: network.fetch,
+    processFile: ports.modelProcess,
+    onChange: () => events.emit('models'),
+  });
   const store = createChatStore(db);
   const chats = new Chats({
     store,
@@ -187,7 +197,13 @@ export function createHost(ports: Ports) {
     close: once(async () => {
       config.close();
       await chats.stop();
-      await Promise.all([editor.cancelTest(), registry.clear(), pool.close(), context.orphansEnded]);
+      await Promise.all([
+        editor.cancelTest(),
+        registry.clear(),
+        models.close(),
+        pool.close(),
+        context.orphansEnded,
+      ]);
       await network.close();
       db.close();
     }),

@@ -42,6 +42,7 @@ export function startApp(): void {
     attended: true,
     showSignIn: signInPort(preferences, () => window),
     scriptWorker: builtFile('main/script-worker.js'),
+    modelProcess: builtFile('main/model-process.js'),
     jobs: jobsInWorkers,
     systemProxy,
   });
@@ -54,6 +55,10 @@ export function startApp(): void {
   host.events.on(
     'activity',
     throttled(window, () => publish('activity', undefined)),
+  );
+  host.events.on(
+    'models',
+    throttled(window, () => publish('models', undefined)),
   );
   host.events.on('chats', () => {
     publish('chats', host.chats.list());
