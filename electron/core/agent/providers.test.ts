@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { describe, expect } from 'vitest';
-import { PROVIDER_IDS } from '#shared/providers.ts';
+import { REMOTE_PROVIDER_IDS } from '#shared/providers.ts';
 import { openHost } from '#fixtures/host.ts';
 import { API_KEY, quoteResult, startModel } from '#fixtures/model.ts';
 import { refusalOf } from '#fixtures/model/refusals.ts';
@@ -40,7 +40,7 @@ const ODD_TOOLS = Object.entries({
   deep: nested(30),
 }).map(([name, inputSchema]) => ({ name, description: name, inputSchema }));
 
-describe.for(PROVIDER_IDS)('%s', (provider) => {
+describe.for(REMOTE_PROVIDER_IDS)('%s', (provider) => {
   async function setUp(world, labOptions) {
     const model = await startModel(world, { provider });
     const lab = localLab(world, labOptions);

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { PROVIDER_IDS } from '#shared/providers.ts';
+import { REMOTE_PROVIDER_IDS } from '#shared/providers.ts';
 import { refusalOf } from '#fixtures/model/refusals.ts';
 import { fitSchema } from './fit-schema.ts';
 import { checkArguments } from './validate.ts';
@@ -76,7 +76,7 @@ test('no provider refuses what any schema is fitted to', async () => {
           resultIds: [],
           images: [],
         };
-        expect(PROVIDER_IDS.flatMap((provider) => refusalOf(provider, request) ?? [])).toEqual([]);
+        expect(REMOTE_PROVIDER_IDS.flatMap((provider) => refusalOf(provider, request) ?? [])).toEqual([]);
       },
     ),
     { seed: 1, numRuns: 500 },
