@@ -11,7 +11,10 @@ export const mcpSettingsSchema = z.object({
 
 export const modelSettingsSchema = z.object({
   provider: z.enum(PROVIDER_IDS, { error: `must be one of ${PROVIDER_IDS.join(', ')}` }),
-  id: z.string({ error: 'must name a model' }).min(1, { error: 'must name a model' }),
+  id: z
+    .string({ error: 'must name a model' })
+    .min(1, { error: 'must name a model' })
+    .describe('The model. For the provider local, the id of a built-in model or the path of a .gguf file.'),
   baseUrl: z.url({ protocol: /^https?$/, error: 'must be an http or https address' }).optional(),
   contextTokens: wholeNumber(100_000_000).optional().describe("The size of the model's context."),
 });
@@ -29,6 +32,16 @@ export const modelDraftSchema = z.object({
 });
 
 export type ModelDraft = Readonly<z.infer<typeof modelDraftSchema>>;
+
+/** A provider that can be used as it is: its key is in the environment, or its server is running. */
+export const foundProviderSchema = z.object({
+  name: z.string(),
+  provider: z.enum(PROVIDER_IDS),
+  baseUrl: z.string(),
+  keyVariable: z.string().optional(),
+});
+
+export type FoundProvider = Readonly<z.infer<typeof foundProviderSchema>>;
 
 export const preferencesSchema = z.object({
   theme: z.enum(['system', 'light', 'dark']),

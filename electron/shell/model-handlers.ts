@@ -7,5 +7,10 @@ export function modelHandlers({ models }: Host): Pick<Handlers, keyof typeof mod
     'model.list': (draft) => models.list(draft),
     'model.save': (draft) => models.save(draft),
     'model.keySource': (draft) => models.keySource(draft),
+    'model.find': () => models.find(),
+    'model.builtIn': () => models.builtIn(),
+    'model.download': ({ id }) => models.download(id),
+    'model.cancelDownload': ({ id }) => models.cancelDownload(id),
+    'model.remove': ({ id }) => models.remove(id),
   };
 }

@@ -1,5 +1,5 @@
 import type { LanguageModel, streamText } from 'ai';
-import { PROVIDERS } from '#shared/providers.ts';
+import { PROVIDERS, type REMOTE_PROVIDER_IDS } from '#shared/providers.ts';
 import type { ModelSettings } from '#shared/settings.ts';
 import type { Fetch } from '../system/network.ts';
 
@@ -15,9 +15,12 @@ export interface Model {
 
 export interface Endpoint {
   readonly provider: ModelSettings['provider'];
+  /** For the built-in model, the URL of its file. */
   readonly baseUrl: string;
   readonly key: string | undefined;
 }
+
+type RemoteSettings = ModelSettings & { readonly provider: (typeof REMOTE_PROVIDER_IDS)[number] };
 
 export function nameOf({ provider, id }: ModelSettings): string {
   return `${provider}/${id}`;
@@ -35,7 +38,7 @@ export function baseUrlOf({
 }
 
 /** Each provider's package loads on first use. */
-export async function loadModel(settings: ModelSettings, endpoint: Endpoint, fetch: Fetch): Promise<Model> {
+export async function loadModel(settings: RemoteSettings, endpoint: Endpoint, fetch: Fetch): Promise<Model> {
   const { provider, id } = settings;
   // A redirect would take the key along, to wherever it leads.
   const direct: Fetch = (url, init) => fetch(url, { ...init, redirect: 'manual' });

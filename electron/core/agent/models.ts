@@ -1,48 +1,38 @@
+import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { Failure } from '#shared/failure.ts';
+import { canonical } from '#shared/json.ts';
 import { PROVIDERS } from '#shared/providers.ts';
 import { type ModelDraft, type ModelSettings, modelSettingsSchema } from '#shared/settings.ts';
+import { count } from '#shared/text.ts';
 import { isWebUrl } from '#shared/url.ts';
 import type { Keychain } from '../auth/keychain.ts';
 import type { Config } from '../config/config.ts';
-import { checkEditable, saveModel } from '../config/edit.ts';
+import { checkEditable, forgetModel, saveModel } from '../config/edit.ts';
 import { settingsFile } from '../config/layer.ts';
-import { type Environment, variable } from '../system/environment.ts';
+import { createBuiltIn } from '../local/built-in.ts';
+import type { Environment } from '../system/environment.ts';
 import type { Fetch } from '../system/network.ts';
-import { baseUrlOf, type Endpoint, loadModel, type Model } from './model.ts';
-import { modelProblem, statusProblem } from './model-problem.ts';
-
-const LIST_TIMEOUT_MS = 20_000;
-
-const listSchema = z.union([
-  z
-    .object({ data: z.array(z.object({ id: z.string() })).nullable() })
-    .transform(({ data }) => (data ?? []).map(({ id }) => id)),
-  z
-    .object({
-      models: z.array(
-        z.object({ name: z.string(), supportedGenerationMethods: z.array(z.string()).optional() }),
-      ),
-    })
-    .transform(({ models }) =>
-      models
-        .filter((model) => model.supportedGenerationMethods?.includes('generateContent') ?? true)
-        .map(({ name }) => name.replace(/^models\//, '')),
-    ),
-]);
-const errorSchema = z.object({ error: z.object({ message: z.string() }) });
+import { findProviders, keyIn } from './found-providers.ts';
+import { baseUrlOf, type Endpoint, loadModel, type Model, nameOf } from './model.ts';
+import { listModels } from './model-list.ts';
+import { modelServers, servedContext } from './model-servers.ts';
 
 interface Dependencies {
   readonly config: Config;
   readonly keychain: Keychain;
   readonly environment: () => Promise<Environment>;
   readonly fetch: Fetch;
+  readonly processFile: string;
+  /** A download has moved on. */
+  readonly onChange: () => void;
 }
 
 export type Models = ReturnType<typeof createModels>;
 
 /** The choice of model, and its key. */
-export function createModels({ config, keychain, environment, fetch }: Dependencies) {
+export function createModels({ config, keychain, environment, fetch, processFile, onChange }: Dependencies) {
+  const builtIn = createBuiltIn({ home: config.home, environment, fetch, processFile, onChange });
   const drawer = keychain.drawer('models');
   /** A stored key goes only to the address that it was entered for. */
   const account = ({ provider, baseUrl }: Omit<Endpoint, 'key'>) => `${provider} ${new URL(baseUrl).origin}`;
@@ -50,9 +40,7 @@ export function createModels({ config, keychain, environment, fetch }: Dependenc
   async function findKey(place: Omit<Endpoint, 'key'>): Promise<{ key: string; from: string } | undefined> {
     const stored = await drawer.get(account(place), z.string());
     if (stored) return { key: stored, from: 'the keychain' };
-    const env = await environment();
-    const from = PROVIDERS[place.provider].keyVariables.find((name) => variable(env, name)?.trim());
-    return from === undefined ? undefined : { key: variable(env, from)?.trim() ?? '', from };
+    return keyIn(await environment(), place.provider);
   }
 
   async function endpointOf(
@@ -83,10 +71,35 @@ export function createModels({ config, keychain, environment, fetch }: Dependenc
 
   const placeOf = ({ provider, baseUrl }: ModelDraft) => ({ provider, baseUrl: baseUrl.trim() || undefined });
 
+  async function load(given: ModelSettings): Promise<Model> {
+    const { provider } = given;
+    if (provider !== 'local') return loadModel({ ...given, provider }, await endpointOf(given), fetch);
+    const { file, settings, language } = await builtIn.open(given);
+    const endpoint = { provider, baseUrl: pathToFileURL(file).href, key: undefined };
+    return { name: nameOf(settings), settings, endpoint, language };
+  }
+
+  async function saveBuiltIn(id: string, contextTokens?: number): Promise<void> {
+    const { settings } = await builtIn.open({ provider: 'local', id, contextTokens });
+    if (contextTokens === undefined || settings.contextTokens === contextTokens)
+      return saveModel(config, settings);
+    throw new Failure({
+      code: 'invalid_field',
+      message: `This model holds at most ${count(settings.contextTokens ?? 0, 'token')}.`,
+      field: 'contextTokens',
+    });
+  }
+
+  async function servedContextOf({ baseUrl }: Endpoint, id: string): Promise<number | undefined> {
+    const place = (url: string) => new URL(url).origin.replace('//localhost:', '//127.0.0.1:');
+    const server = modelServers(await environment()).find(({ origin }) => place(origin) === place(baseUrl));
+    return server && servedContext(server, id, fetch);
+  }
+
   return {
     async current(): Promise<Model> {
       const settings = config.current.model;
-      if (settings) return loadModel(settings, await endpointOf(settings), fetch);
+      if (settings) return load(settings);
       const file = settingsFile(config.home);
       const { brokenFiles, warnings } = config.current;
       const fault = brokenFiles.find((broken) => broken.file === file)?.problem.message;
@@ -102,6 +115,18 @@ export function createModels({ config, keychain, environment, fetch }: Dependenc
       });
     },
 
+    /** The settings as `current` would give them. A model that cannot be opened has them as they are written. */
+    async settings(): Promise<ModelSettings | undefined> {
+      const given = config.current.model;
+      if (given?.provider !== 'local') return given;
+      return builtIn.open(given).then(
+        ({ settings }) => settings,
+        () => given,
+      );
+    },
+
+    find: async () => findProviders(await environment(), fetch),
+
     /** Where the key would come from if none is typed. */
     async keySource(draft: ModelDraft): Promise<string | undefined> {
       const baseUrl = baseUrlOf(placeOf(draft));
@@ -116,14 +141,34 @@ export function createModels({ config, keychain, environment, fetch }: Dependenc
     },
 
     async save(draft: ModelDraft): Promise<void> {
-      const endpoint = await endpointOf(placeOf(draft), draft.key);
+      const endpoint = draft.provider === 'local' ? undefined : await endpointOf(placeOf(draft), draft.key);
       const id = draft.id.trim();
       if (!id) throw new Failure({ code: 'invalid_field', message: 'Choose a model.', field: 'id' });
-      const contextTokens = contextSize(draft.contextTokens ?? '');
+      const typed = contextSize(draft.contextTokens ?? '');
       checkEditable(settingsFile(config.home));
+      if (!endpoint) return saveBuiltIn(id, typed);
+      const contextTokens = typed ?? (await servedContextOf(endpoint, id));
       if (draft.key.trim()) await drawer.set(account(endpoint), endpoint.key);
       await saveModel(config, { ...placeOf(draft), id, contextTokens });
     },
+
+    builtIn: () => builtIn.list(),
+
+    /** The model is chosen when it has arrived, unless the user has chosen another meanwhile. */
+    async download(id: string): Promise<void> {
+      const before = canonical(config.current.model);
+      if ((await builtIn.download(id)) && canonical(config.current.model) === before) await saveBuiltIn(id);
+    },
+
+    cancelDownload: builtIn.cancel,
+
+    async remove(id: string): Promise<void> {
+      await builtIn.remove(id);
+      const { model } = config.current;
+      if (model?.provider === 'local' && model.id === id) await forgetModel(config);
+    },
+
+    close: () => builtIn.close(),
   };
 }
 
@@ -135,38 +180,5 @@ function contextSize(typed: string): number | undefined {
     code: 'invalid_field',
     message: 'Enter a number of tokens, such as 32768.',
     field: 'contextTokens',
-  });
-}
-
-async function listModels(endpoint: Endpoint, fetch: Fetch): Promise<string[]> {
-  const { provider, baseUrl, key = '' } = endpoint;
-  const requests = {
-    anthropic: { query: '?limit=1000', headers: { 'x-api-key': key, 'anthropic-version': '2023-06-01' } },
-    google: { query: '?pageSize=1000', headers: { 'x-goog-api-key': key } },
-  };
-  const { query, headers } =
-    provider === 'anthropic' || provider === 'google'
-      ? requests[provider]
-      : { query: '', headers: { ...(key && { authorization: `Bearer ${key}` }) } };
-
-  const signal = AbortSignal.timeout(LIST_TIMEOUT_MS);
-  const response = await fetch(`${baseUrl}/models${query}`, { headers, signal, redirect: 'manual' }).catch(
-    (error: unknown) => {
-      const late = { code: 'timeout', message: `${new URL(baseUrl).host} did not answer in time.` };
-      throw new Failure(signal.aborted ? late : modelProblem(error, endpoint));
-    },
-  );
-  const body: unknown = await response.json().catch(() => undefined);
-  if (response.status >= 400) {
-    throw new Failure(
-      statusProblem(response.status, errorSchema.safeParse(body).data?.error.message ?? '', endpoint),
-    );
-  }
-  const ids = listSchema.safeParse(body).data;
-  if (ids) return [...new Set(ids)].sort();
-  throw new Failure({
-    code: 'model_error',
-    message: `${baseUrl} did not answer with a list of models.`,
-    field: 'baseUrl',
   });
 }

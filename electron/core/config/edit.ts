@@ -113,6 +113,13 @@ export function saveModel(
   });
 }
 
+export function forgetModel(config: Config): Promise<void> {
+  return editing(config, () => {
+    editFile(settingsFile(config.home), (text) => setValue(text, ['model'], undefined));
+    config.reload();
+  });
+}
+
 /** Edits start from the files as they are on disk, and take turns with other processes' edits. */
 function editing(config: Config, work: () => void): Promise<void> {
   return withLock(config.home, 'config', () => {

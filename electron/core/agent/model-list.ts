@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { Failure } from '#shared/failure.ts';
+import type { Fetch } from '../system/network.ts';
+import type { Endpoint } from './model.ts';
+import { modelProblem, statusProblem } from './model-problem.ts';
+
+const LIST_TIMEOUT_MS = 20_000;
+
+const listSchema = z.union([
+  z
+    .object({ data: z.array(z.object({ id: z.string() })).nullable() })
+    .transform(({ data }) => (data ?? []).map(({ id }) => id)),
+  z
+    .object({
+      models: z.array(
+        z.object({ name: z.string(), supportedGenerationMethods: z.array(z.string()).optional() }),
+      ),
+    })
+    .transform(({ models }) =>
+      models
+        .filter((model) => model.supportedGenerationMethods?.includes('generateContent') ?? true)
+        .map(({ name }) => name.replace(/^models\//, '')),
+    ),
+]);
+const errorSchema = z.object({ error: z.object({ message: z.string() }) });
+
+export async function listModels(
+  endpoint: Endpoint,
+  fetch: Fetch,
+  timeoutMs = LIST_TIMEOUT_MS,
+): Promise<string[]> {
+  const { provider, baseUrl, key = '' } = endpoint;
+  const requests = {
+    anthropic: { query: '?limit=1000', headers: { 'x-api-key': key, 'anthropic-version': '2023-06-01' } },
+    google: { query: '?pageSize=1000', headers: { 'x-goog-api-key': key } },
+  };
+  const { query, headers } =
+    provider === 'anthropic' || provider === 'google'
+      ? requests[provider]
+      : { query: '', headers: { ...(key && { authorization: `Bearer ${key}` }) } };
+
+  const signal = AbortSignal.timeout(timeoutMs);
+  const response = await fetch(`${baseUrl}/models${query}`, { headers, signal, redirect: 'manual' }).catch(
+    (error: unknown) => {
+      const late = { code: 'timeout', message: `${new URL(baseUrl).host} did not answer in time.` };
+      throw new Failure(signal.aborted ? late : modelProblem(error, endpoint));
+    },
+  );
+  const body: unknown = await response.json().catch(() => undefined);
+  if (response.status >= 400) {
+    throw new Failure(
+      statusProblem(response.status, errorSchema.safeParse(body).data?.error.message ?? '', endpoint),
+    );
+  }
+  const ids = listSchema.safeParse(body).data;
+  if (ids) return [...new Set(ids)].sort();
+  throw new Failure({
+    code: 'model_error',
+    message: `${baseUrl} did not answer with a list of models.`,
+    field: 'baseUrl',
+  });
+}

@@ -1,0 +1,65 @@
+// How a chat and its tools are written out for one model.
+import {
+  type ChatModelFunctions,
+  ChatWrapper,
+  type ChatWrapperGenerateContextStateOptions,
+  type ChatWrapperSettings,
+  type GbnfJsonSchema,
+  type LlamaModel,
+  LlamaText,
+  QwenChatWrapper,
+  resolveChatWrapper,
+  SpecialTokensText,
+} from 'node-llama-cpp';
+import { isArray, isObject, mapValues } from '#shared/json.ts';
+import type { Question } from './messages.ts';
+
+const WHAT_NEXT =
+  'What does this tell you? Reply in a sentence, and only then call another tool if you must.';
+
+export function formatOf(model: LlamaModel): ChatWrapper {
+  const template = model.fileInfo.metadata.tokenizer.chat_template ?? '';
+  return template.includes('<|im_start|>') && !template.includes('tools')
+    ? new ChatMlWithTools()
+    : resolveChatWrapper(model, { warningLogs: false });
+}
+
+/** For a ChatML template that has no tools. Such models have met Qwen's syntax more than the library's own. */
+class ChatMlWithTools extends QwenChatWrapper {
+  /** Unless it is told what a result is for, such a model makes the same call again. */
+  override generateFunctionCallResult(_name: string, _params: unknown, result: unknown) {
+    const text = typeof result === 'string' ? result : JSON.stringify(result);
+    return LlamaText(`\nThe result:\n${text}\n\n`, new SpecialTokensText(WHAT_NEXT));
+  }
+}
+
+/** Shows the model its tools' real schemas. The library would show it those that its grammar is made from. */
+export class WithTools extends ChatWrapper {
+  override readonly wrapperName: string;
+  override readonly settings: ChatWrapperSettings;
+  readonly #format: ChatWrapper;
+  readonly #functions: ChatModelFunctions;
+
+  constructor(format: ChatWrapper, tools: Question['tools']) {
+    super();
+    this.wrapperName = format.wrapperName;
+    this.settings = format.settings;
+    this.#format = format;
+    this.#functions = mapValues(tools, ({ description, schema }) => ({
+      description,
+      params: withOneOf(schema) as GbnfJsonSchema,
+    }));
+  }
+
+  override generateContextState({ chatHistory }: ChatWrapperGenerateContextStateOptions) {
+    return this.#format.generateContextState({ chatHistory, availableFunctions: this.#functions });
+  }
+}
+
+/** Where the library writes a schema as TypeScript, it leaves out a property that has `anyOf`. */
+function withOneOf(schema: unknown): unknown {
+  if (isArray(schema)) return schema.map(withOneOf);
+  if (!isObject(schema)) return schema;
+  const { anyOf, ...rest } = schema;
+  return mapValues(isArray(anyOf) ? { ...rest, oneOf: anyOf } : schema, withOneOf);
+}
