@@ -1,7 +1,8 @@
-import { go, openOverlay } from '../../app/navigation.ts';
+import { openOverlay } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { ImportOffer } from '../import/import-offer.tsx';
+import { FirstModel } from '../settings/first-model.tsx';
 import { useWorkspace } from '../workspace/store.ts';
 
 /** An empty chat, which shows whichever steps of the set-up are still to do. */
@@ -30,14 +31,7 @@ export function Welcome() {
           actions={<Button onClick={() => openOverlay({ kind: 'add' })}>New source</Button>}
         />
       )}
-      {!model && (
-        <Callout
-          tone="plain"
-          message="Choose a model"
-          detail="Anthropic, OpenAI, Google, or a server of your own."
-          actions={<Button onClick={() => go({ page: 'settings' })}>Set up a model</Button>}
-        />
-      )}
+      {!model && <FirstModel />}
     </div>
   );
 }

@@ -1,22 +1,19 @@
-import { Check } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { PROVIDER_IDS, type ProviderId, PROVIDERS } from '#shared/providers.ts';
+import { type ProviderId, PROVIDERS } from '#shared/providers.ts';
 import type { ModelDraft } from '#shared/settings.ts';
 import { count } from '#shared/text.ts';
 import { report, request, useTask } from '../../app/api.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
-import { ChoiceField } from '../../ui/choice.tsx';
 import { Field } from '../../ui/field.tsx';
 import { useWorkspace } from '../workspace/store.ts';
+import { ModelList } from './model-list.tsx';
 
-const OPTIONS = PROVIDER_IDS.map((value) => ({ value, label: PROVIDERS[value].label }));
-
-function draftFor(provider?: ProviderId): ModelDraft {
+function draftFor(provider: ProviderId): ModelDraft {
   const { model } = useWorkspace.getState();
-  const saved = provider === undefined || provider === model?.provider ? model : undefined;
+  const saved = provider === model?.provider ? model : undefined;
   return {
-    provider: provider ?? saved?.provider ?? 'anthropic',
+    provider,
     baseUrl: saved?.baseUrl ?? '',
     key: '',
     id: saved?.id ?? '',
@@ -24,8 +21,9 @@ function draftFor(provider?: ProviderId): ModelDraft {
   };
 }
 
-export function ModelForm() {
-  const [draft, setDraft] = useState(() => draftFor());
+/** A provider that is reached over HTTP. */
+export function ModelForm({ provider }: { provider: ProviderId }) {
+  const [draft, setDraft] = useState(() => draftFor(provider));
   const [models, setModels] = useState<readonly string[]>();
   const [saved, setSaved] = useState(false);
   const keySource = useKeySource(draft, saved);
@@ -50,7 +48,6 @@ export function ModelForm() {
     setSaved(true);
   };
 
-  const typed = models?.includes(draft.id) ? '' : draft.id.toLowerCase();
   const keyHint = keyVariables[0]
     ? `Kept in your keychain. Or set ${keyVariables[0]}.`
     : 'Most local servers need none.';
@@ -62,12 +59,6 @@ export function ModelForm() {
         task.run(draft.id ? save : test);
       }}
     >
-      <ChoiceField
-        label="Provider"
-        value={draft.provider}
-        options={OPTIONS}
-        onChange={(provider) => change(draftFor(provider))}
-      />
       <Field
         label="Address"
         value={draft.baseUrl}
@@ -95,25 +86,7 @@ export function ModelForm() {
         error={task.errorAt('id')}
         onChange={(id) => change({ id })}
       />
-      {models && models.length > 0 && (
-        <ul aria-label="Models" className="-mt-2 max-h-52 overflow-y-auto rounded-lg border p-1 empty:hidden">
-          {models
-            .filter((id) => id.toLowerCase().includes(typed))
-            .map((id) => (
-              <li key={id}>
-                <button
-                  type="button"
-                  aria-pressed={id === draft.id}
-                  className="flex w-full items-center justify-between rounded-md px-2 py-1.5 text-left hover:bg-muted aria-pressed:font-medium"
-                  onClick={() => change({ id })}
-                >
-                  {id}
-                  {id === draft.id && <Check className="text-primary" />}
-                </button>
-              </li>
-            ))}
-        </ul>
-      )}
+      {models && <ModelList ids={models} typed={draft.id} onChoose={(id) => change({ id })} />}
       <Field
         label="Context size"
         inputMode="numeric"

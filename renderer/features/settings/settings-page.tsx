@@ -3,7 +3,7 @@ import { act } from '../../app/api.ts';
 import { ChoiceField } from '../../ui/choice.tsx';
 import { Note } from '../../ui/field.tsx';
 import { PageBody, PageHeader, PageTitle } from '../../ui/page.tsx';
-import { ModelForm } from './model-form.tsx';
+import { ModelSection } from './model-section.tsx';
 import { usePreferences } from './store.ts';
 
 const THEMES = [
@@ -26,7 +26,7 @@ export function SettingsPage() {
       </PageHeader>
       <PageBody>
         <Section title="Model">
-          <ModelForm />
+          <ModelSection />
         </Section>
         <Section title="Window">
           <ChoiceField

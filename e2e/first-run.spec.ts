@@ -1,0 +1,70 @@
+import { expect } from 'playwright/test';
+import { tinyModel } from './fixtures/gguf.ts';
+import { startHub } from './fixtures/hub.ts';
+import { inspect } from './fixtures/inspect.ts';
+import { startOllama } from './fixtures/model-servers.ts';
+import { launch, test } from './fixtures/window.ts';
+
+const offer = (ui, name) => ui.main.getByRole('listitem', { name, exact: true });
+const savedModel = (world) => JSON.parse(world.read('.tributary/settings.json')).model;
+
+test('a user with no key downloads a model, and it calls a tool', async ({ world }) => {
+  const call = { name: 'mcp__tributary-docs__search_docs', args: { query: 'built-in model' } };
+  const hub = await startHub(world, Buffer.concat([tinyModel({ call }), Buffer.alloc(4e6)]));
+  hub.stallAt = 2_000_000;
+  const ui = await launch(world);
+  const small = offer(ui, 'Qwen3.5 4B');
+
+  await ui.button('Download…', small).click();
+  await expect(ui.dialog).toContainText(
+    `It is 2.7 GB, from unsloth/Qwen3.5-4B-GGUF at 127.0.0.1:${hub.port}`,
+  );
+  await inspect(ui, 'first-run-ask');
+  expect(hub.asked).toEqual([]);
+  await ui.button('Download').click();
+  await expect(small).toContainText('Downloading: 2 MB of 4 MB');
+  await inspect(ui, 'first-run-download');
+  await ui.button('Cancel', small).click();
+  hub.stallAt = undefined;
+  await ui.button('Resume', small).click();
+  await expect(small).toBeHidden();
+  expect(hub.offsets[1]).toBeGreaterThan(0);
+
+  await ui.send('What is the built-in model?');
+  await expect(ui.log).toContainText('The tool has answered.');
+  await expect(ui.log.getByRole('button', { name: /search_docs .* \d+ ms/ })).toBeVisible();
+
+  await ui.button('Settings').click();
+  await expect(small).toContainText('In use');
+  await inspect(ui, 'settings-built-in');
+  await ui.button('Remove…', small).click();
+  await ui.button('Remove').click();
+  await expect(ui.button('Download…', small)).toBeVisible();
+  await expect.poll(() => savedModel(world)).toBeUndefined();
+});
+
+test('what is already there is offered first, and Settings has the same choices', async ({ world }) => {
+  await startOllama(world, ['llama3.2:3b', 'nomic-embed-text:latest', 'qwen3:8b']);
+  const ui = await launch(world, { env: { OPENAI_API_KEY: 'never-sent' } });
+  await expect(ui.main.getByRole('list', { name: 'Ways to get a model' })).toHaveText(
+    /^OpenAI.*OPENAI_API_KEY.*Ollama.*Download….*A file of your own.*A key or a server/,
+  );
+
+  await ui.willPick(world.write('notes.txt', 'Dear diary'));
+  await ui.button('Choose…').click();
+  await expect(offer(ui, 'A file of your own')).toContainText('it is not in the GGUF format');
+  await inspect(ui, 'first-run');
+  await ui.willPick(world.write('tiny.gguf', tinyModel()));
+  await ui.button('Choose…').click();
+  await expect(offer(ui, 'A file of your own')).toBeHidden();
+
+  await ui.button('Settings').click();
+  await expect(offer(ui, 'A file of your own')).toContainText('~/tiny.gguf');
+  await ui.button('Use…', offer(ui, 'Ollama')).click();
+  await expect(ui.dialog.getByRole('listitem')).toHaveText(['llama3.2:3b', 'qwen3:8b']);
+  await ui.button('qwen3:8b').click();
+  await inspect(ui, 'settings-ollama');
+  await ui.button('Use', ui.dialog).click();
+  await expect(ui.page.getByLabel('Context size')).toHaveValue('4096');
+  expect(savedModel(world)).toMatchObject({ provider: 'openai-compatible', id: 'qwen3:8b' });
+});

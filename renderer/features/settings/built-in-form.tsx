@@ -1,0 +1,70 @@
+import { useState } from 'react';
+import { PROVIDERS } from '#shared/providers.ts';
+import type { ModelSettings } from '#shared/settings.ts';
+import { request, useTask } from '../../app/api.ts';
+import { Button } from '../../ui/button.tsx';
+import { Callout } from '../../ui/callout.tsx';
+import { Field } from '../../ui/field.tsx';
+import { useWorkspace } from '../workspace/store.ts';
+import { DownloadOffer, useBuiltInModels } from './download-offer.tsx';
+import { FileOffer } from './file-offer.tsx';
+import { Offers } from './offer.tsx';
+
+export function BuiltInForm() {
+  const builtIn = useBuiltInModels();
+  const { model } = useWorkspace();
+  if (!builtIn) return null;
+  return (
+    <>
+      <Offers label="Built-in models">
+        {builtIn.models.map((each) => (
+          <DownloadOffer key={each.id} model={each} hub={builtIn.hub} />
+        ))}
+        <FileOffer />
+      </Offers>
+      {model?.provider === 'local' && <ContextForm key={model.id} model={model} />}
+    </>
+  );
+}
+
+function ContextForm({ model }: { model: ModelSettings }) {
+  const [contextTokens, setContextTokens] = useState(String(model.contextTokens ?? ''));
+  const [saved, setSaved] = useState(false);
+  const task = useTask();
+  const save = async () => {
+    await request('model.save', { provider: 'local', baseUrl: '', key: '', id: model.id, contextTokens });
+    setSaved(true);
+  };
+  return (
+    <form
+      className="flex flex-col gap-4"
+      onSubmit={(event) => {
+        event.preventDefault();
+        task.run(save);
+      }}
+    >
+      <Field
+        label="Context size"
+        inputMode="numeric"
+        value={contextTokens}
+        placeholder={String(PROVIDERS.local.contextTokens)}
+        hint="In tokens. A larger context holds longer chats, and takes more memory."
+        error={task.errorAt('contextTokens')}
+        onChange={(typed) => {
+          setContextTokens(typed);
+          setSaved(false);
+          task.clear();
+        }}
+      />
+      {task.problem && task.problem.field !== 'contextTokens' && <Callout tone="bad" {...task.problem} />}
+      <div className="flex items-center gap-3">
+        <Button type="submit" look="primary" busy={task.busy}>
+          Save
+        </Button>
+        <p role="status" className="text-good">
+          {saved && 'Saved.'}
+        </p>
+      </div>
+    </form>
+  );
+}
