@@ -16,19 +16,21 @@ export interface ModelServer {
   readonly contextOf: (id: string, ask: Ask) => Promise<number | undefined>;
 }
 
+type Kind = Omit<ModelServer, 'origin'> & { readonly hostVariable: string; readonly port: string };
+
 const tokens = z.int().positive().optional().catch(undefined);
 const ollamaSchema = z.object({ models: z.array(z.object({ name: z.string(), context_length: tokens })) });
 const lmStudioSchema = z.object({
   data: z.array(z.object({ id: z.string(), loaded_context_length: tokens })),
 });
 
-const SERVERS = [
+const SERVERS: readonly Kind[] = [
   {
     name: 'Ollama',
     hostVariable: 'OLLAMA_HOST',
     port: '11434',
     // It settles the size as it loads a model, which a request with no prompt makes it do.
-    async contextOf(id: string, ask: Ask) {
+    async contextOf(id, ask) {
       await ask('/api/generate', { model: id });
       const { models } = ollamaSchema.parse(await ask('/api/ps'));
       return models.find(({ name }) => name === id || name === `${id}:latest`)?.context_length;
@@ -38,7 +40,7 @@ const SERVERS = [
     name: 'LM Studio',
     hostVariable: 'LM_STUDIO_HOST',
     port: '1234',
-    async contextOf(id: string, ask: Ask) {
+    async contextOf(id, ask) {
       const { data } = lmStudioSchema.parse(await ask('/api/v0/models'));
       return data.find((model) => model.id === id)?.loaded_context_length;
     },
