@@ -59,6 +59,7 @@ export async function withSession(
       askUser: interactive ? askOnTerminal : undefined,
       showSignIn: signInPort(options),
       scriptWorker: join(import.meta.dirname, 'script-worker.js'),
+      modelProcess: join(import.meta.dirname, 'model-process.js'),
     });
     if (options.trust) host.config.trust();
     return await command({ host, json, signal: interrupted.signal });

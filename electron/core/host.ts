@@ -51,6 +51,8 @@ export interface Ports {
   readonly showSignIn: ShowSignIn;
   /** The file that a script's thread starts from: `sandbox/worker.ts`, or what it was built into. */
   readonly scriptWorker: string;
+  /** The same for the built-in model's process, `local/process.ts`. */
+  readonly modelProcess: string;
   /** Runs slow work elsewhere. Without it, that work runs on this thread. */
   readonly jobs?: Jobs;
   readonly systemProxy?: SystemProxy;
@@ -62,6 +64,7 @@ interface HostEvents {
   workspace: [];
   chats: [];
   activity: [];
+  models: [];
   chatEvents: [ChatEvents];
 }
 
@@ -114,7 +117,14 @@ export function createHost(ports: Ports) {
     showSignIn: ports.showSignIn,
   };
   const activity = createActivityStore(db, ports.lifetime, () => events.emit('activity'));
-  const models = createModels({ config, keychain, environment, fetch: network.fetch });
+  const models = createModels({
+    config,
+    keychain,
+    environment,
+    fetch: network.fetch,
+    processFile: ports.modelProcess,
+    onChange: () => events.emit('models'),
+  });
   const ask = createAsk(ports.askUser);
   const pool = new Pool(context, {
     eager: isWindow,
@@ -204,7 +214,13 @@ export function createHost(ports: Ports) {
       apps.closeAll();
       await chats.stop();
       await trash.empty();
-      await Promise.all([editor.cancelTest(), registry.clear(), pool.close(), context.orphansEnded]);
+      await Promise.all([
+        editor.cancelTest(),
+        registry.clear(),
+        models.close(),
+        pool.close(),
+        context.orphansEnded,
+      ]);
       await network.close();
       db.close();
     }),

@@ -46,6 +46,7 @@ export function startApp(): void {
     attended: true,
     showSignIn: signInPort(preferences, () => window),
     scriptWorker: builtFile('main/script-worker.js'),
+    modelProcess: builtFile('main/model-process.js'),
     jobs: jobsInWorkers,
     systemProxy,
     askUser: inbox.ask,

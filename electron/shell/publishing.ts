@@ -42,6 +42,11 @@ export function publishChanges(window: BrowserWindow, host: Host, inbox: Inbox):
     throttled(() => publish('activity', undefined)),
   );
 
+  host.events.on(
+    'models',
+    throttled(() => publish('models', undefined)),
+  );
+
   // A script can make thousands of events a second. Those that follow each other in a chat leave as one batch.
   const batches: ChatEvents[] = [];
   const flush = throttled(
