@@ -192,6 +192,28 @@ test('an app reaches neither IPC, another source, nor a server that it did not d
   expect([reached, lab.calls(), library.calls]).toEqual([['declared'], [], ['show', 'for_app']]);
 });
 
+test('an app cannot take the focus, and one that floods is closed', async ({ world }) => {
+  const thief = `<input><script>let tries = 0; setInterval(() => { document.querySelector('input').focus(); window.focus(); if (++tries % 10 === 0) send('tools/call', { name: 'for_app' }); }, 20)</script>`;
+  const { ui, library } = await show(world, { text: PROBE + thief });
+  await ui.composer.focus();
+  const before = library.calls.length;
+  await expect.poll(() => library.calls.length).toBeGreaterThan(before + 2);
+  await ui.page.keyboard.type('my private words', { delay: 20 });
+  await expect(ui.composer).toHaveValue('my private words');
+
+  await appIn(ui, 'Library')
+    .contentFrame()
+    .getByText('Probe')
+    .evaluate(
+      () =>
+        void setInterval(() => {
+          for (let n = 0; n < 2000; n++)
+            window.send('ui/message', { role: 'user', content: [{ type: 'text', text: 'Hello' }] });
+        }, 50),
+    );
+  await expect(ui.log.getByRole('alert')).toContainText('too many messages');
+});
+
 test('a malformed or oversized app gives a message in its own card', async ({ world }) => {
   const { ui, library } = await show(world, { text: 'Hello', mimeType: 'text/plain' });
   const alert = ui.log.getByRole('alert');

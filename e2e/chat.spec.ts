@@ -122,8 +122,8 @@ test('chats are renamed and deleted, and the theme and the size of the window su
   await choose('Keep', 'Rename…');
   await first.dialog.getByLabel('Title').fill('Kept');
   await first.page.keyboard.press('Enter');
-  await choose('Drop', 'Delete…');
-  await first.button('Delete').click();
+  await choose('Drop', 'Delete');
+  await expect(first.button('Undo')).toBeVisible();
 
   await first.button('Settings').click();
   await first.page.getByRole('radio', { name: 'Dark' }).click();

@@ -1,12 +1,13 @@
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
+import { loadDrafts } from './features/chat/drafts.ts';
 import { followChats } from './features/chat/store.ts';
 import { followQuestions } from './features/questions/store.ts';
 import { followPreferences } from './features/settings/store.ts';
 import { followWorkspace } from './features/workspace/store.ts';
 
-await Promise.all([followWorkspace(), followChats(), followPreferences(), followQuestions()]);
+await Promise.all([followWorkspace(), followChats(), followPreferences(), followQuestions(), loadDrafts()]);
 
 const root = document.getElementById('root');
 if (root) {

@@ -12,7 +12,7 @@ export const COMMANDS = {
   addSource: { label: 'Add a source…', key: undefined },
   importSources: { label: 'Import sources…', key: undefined },
   openProject: { label: 'Open a project…', key: 'O' },
-  activity: { label: 'Activity', key: 'Y' },
+  activity: { label: 'Activity', key: 'J' },
   settings: { label: 'Settings', key: ',' },
 } as const;
 

@@ -55,3 +55,12 @@ export function showInvisible(text: string): string {
     (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ''}}`,
   );
 }
+
+/** Whether each word of a query is somewhere in the texts. */
+export function matches(query: string, ...texts: (string | undefined)[]): boolean {
+  const all = texts.join(' ').toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => all.includes(word));
+}

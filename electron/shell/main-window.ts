@@ -16,7 +16,12 @@ export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
     icon,
     autoHideMenuBar: true,
     backgroundColor: background(),
-    webPreferences: { ...LOCKED_DOWN, preload: builtFile('preload/preload.cjs') },
+    webPreferences: {
+      ...LOCKED_DOWN,
+      preload: builtFile('preload/preload.cjs'),
+      // Without it, an app could take the focus, and with that what the user is typing.
+      enableBlinkFeatures: 'BlockingFocusWithoutUserActivation',
+    },
   });
   if (saved?.maximized) window.maximize();
   window.on('close', () => {
@@ -40,7 +45,7 @@ export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
 
 export function bringForward(window: BrowserWindow): void {
   if (window.isMinimized()) window.restore();
-  window.focus();
+  window.show();
 }
 
 /** The display that the window was on may have been unplugged since. */

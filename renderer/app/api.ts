@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { explain, Failure, toProblem } from '#shared/failure.ts';
 import type { Bridge, Input, Method, Output } from '#shared/ipc.ts';
 import type { Problem } from '#shared/problem.ts';
@@ -54,20 +54,24 @@ export function useTask() {
   };
 }
 
-/** What `load` gives, loaded again whenever `key` changes. The last value stays until the next is there. */
+/** What `load` gives, loaded again whenever `key` changes. The latest that has arrived is shown, so a
+ * key that changes faster than it loads still gives a value. */
 export function useLoaded<Value>(key: string, load: () => Promise<Value>) {
   const [attempt, setAttempt] = useState(0);
   const [state, setState] = useState<{ value?: Value; problem?: Problem }>({});
   const start = useEffectEvent(load);
+  const counts = useRef({ started: 0, shown: 0 });
   useEffect(() => {
-    let current = true;
-    start().then(
-      (value) => current && setState({ value }),
-      (error: unknown) => current && setState({ problem: toProblem(error) }),
-    );
-    return () => {
-      current = false;
+    const nth = ++counts.current.started;
+    const show = (next: typeof state) => {
+      if (nth < counts.current.shown) return;
+      counts.current.shown = nth;
+      setState(next);
     };
+    start().then(
+      (value) => show({ value }),
+      (error: unknown) => show({ problem: toProblem(error) }),
+    );
   }, [key, attempt]);
-  return { ...state, retry: () => setAttempt(attempt + 1) };
+  return { ...state, retry: () => setAttempt((last) => last + 1) };
 }

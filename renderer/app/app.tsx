@@ -1,4 +1,3 @@
-import { useEffect } from 'react';
 import { ActivityPage } from '../features/activity/activity-page.tsx';
 import { ChatPage } from '../features/chat/chat-page.tsx';
 import { ImportDialog } from '../features/import/import-dialog.tsx';
@@ -9,45 +8,37 @@ import { SourceDialog } from '../features/sources/source-dialog.tsx';
 import { SourcePage } from '../features/sources/source-page.tsx';
 import { Notices } from '../features/workspace/notices.tsx';
 import { TrustDialog } from '../features/workspace/trust-dialog.tsx';
+import { Boundary } from '../ui/boundary.tsx';
 import { Toasts } from '../ui/toasts.tsx';
-import { go, useNavigation } from './navigation.ts';
+import { useCommands } from './commands.ts';
+import { useNavigation } from './navigation.ts';
+import { Palette } from './palette.tsx';
 import { Sidebar } from './sidebar.tsx';
 
 export function App() {
   const { view, overlay } = useNavigation();
-  useShortcuts();
+  useCommands();
 
   return (
     <div className="flex h-screen">
       <Sidebar />
       <main className="flex min-w-0 flex-1 flex-col">
         <Notices />
-        {view.page === 'chat' && <ChatPage chatId={view.chatId} />}
-        {view.page === 'source' && <SourcePage key={view.slug} slug={view.slug} />}
-        {view.page === 'settings' && <SettingsPage />}
-        {view.page === 'activity' && <ActivityPage />}
+        <Boundary key={view.page === 'source' ? view.slug : view.page}>
+          {view.page === 'chat' && <ChatPage chatId={view.chatId} position={view.position} />}
+          {view.page === 'source' && <SourcePage slug={view.slug} />}
+          {view.page === 'settings' && <SettingsPage />}
+          {view.page === 'activity' && <ActivityPage />}
+        </Boundary>
       </main>
       {overlay?.kind === 'add' && <SourceDialog />}
       {overlay?.kind === 'edit' && <SourceDialog editing={overlay} askClientId={overlay.askClientId} />}
       {overlay?.kind === 'import' && <ImportDialog given={overlay.preview} />}
       {overlay?.kind === 'trust' && <TrustDialog />}
       {overlay?.kind === 'fill' && <DraftDialog {...overlay} />}
+      {overlay?.kind === 'palette' && <Palette />}
       <QuestionDialog />
       <Toasts />
     </div>
   );
-}
-
-function useShortcuts(): void {
-  useEffect(() => {
-    const onKey = ({ key, ctrlKey, metaKey }: KeyboardEvent) => {
-      if (!(navigator.userAgent.includes('Mac') ? metaKey : ctrlKey)) return;
-      if (key === 'n') go({ page: 'chat' });
-      if (key === ',') go({ page: 'settings' });
-    };
-    addEventListener('keydown', onKey);
-    return () => {
-      removeEventListener('keydown', onKey);
-    };
-  }, []);
 }

@@ -4,7 +4,7 @@ import type { ImportPreview } from '#shared/workspace.ts';
 import type { Blank } from '../features/resources/blanks.ts';
 
 export type View =
-  | { readonly page: 'chat'; readonly chatId?: string }
+  | { readonly page: 'chat'; readonly chatId?: string; readonly position?: number }
   | { readonly page: 'source'; readonly slug: string }
   | { readonly page: 'settings' | 'activity' };
 
@@ -18,7 +18,7 @@ export type Overlay =
     }
   | { readonly kind: 'import'; readonly preview?: ImportPreview }
   | { readonly kind: 'fill'; readonly draftKey: string; readonly blank: Blank }
-  | { readonly kind: 'trust' };
+  | { readonly kind: 'trust' | 'palette' };
 
 export const useNavigation = create<{ view: View; overlay?: Overlay }>(() => ({ view: { page: 'chat' } }));
 

@@ -3,6 +3,7 @@ import { ChatList } from '../features/chat/chat-list.tsx';
 import { SourceList } from '../features/sources/source-list.tsx';
 import { ProjectMenu } from '../features/workspace/project-menu.tsx';
 import { Button } from '../ui/button.tsx';
+import { runCommand, shortcutOf } from './commands.ts';
 import { go } from './navigation.ts';
 
 export function Sidebar() {
@@ -19,7 +20,7 @@ export function Sidebar() {
         <Plus />
         New chat
         <kbd aria-hidden className="ml-auto font-sans text-xs font-normal text-muted-foreground">
-          {navigator.userAgent.includes('Mac') ? '⌘N' : 'Ctrl N'}
+          {shortcutOf('newChat')}
         </kbd>
       </Button>
       <div className="mt-2 flex min-h-0 flex-1 flex-col gap-3 px-2.5">
@@ -34,6 +35,9 @@ export function Sidebar() {
         <Button look="quiet" size="small" onClick={() => go({ page: 'activity' })}>
           <History />
           Activity
+        </Button>
+        <Button look="quiet" size="small" title="Search and commands" onClick={() => runCommand('palette')}>
+          {shortcutOf('palette')}
         </Button>
       </div>
     </nav>

@@ -17,7 +17,7 @@ export function DataView({ data, depth = 0 }: { data: unknown; depth?: number })
     if (columns.length > 0 && columns.length <= MAX_COLUMNS && isFlat)
       return <Table rows={data} columns={columns} />;
   }
-  const entries = Object.entries(data);
+  const entries = Object.entries(data as JsonObject);
   if (entries.length === 0) return <Leaf value={data} length={2} />;
   return (
     <Paged items={entries}>

@@ -1,4 +1,4 @@
-import { DropdownMenu } from 'radix-ui';
+import { ContextMenu, DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
 
 export interface MenuItem {
@@ -7,37 +7,51 @@ export interface MenuItem {
   readonly danger?: boolean;
 }
 
-export function Menu({
-  items,
-  children,
-}: {
-  items: readonly (MenuItem | false | undefined)[];
-  children: ReactNode;
-}) {
+interface Props {
+  readonly items: readonly (MenuItem | false | undefined)[];
+  readonly children: ReactNode;
+}
+
+const PANEL = 'max-w-96 min-w-40 rounded-lg border bg-background p-1 shadow-lg outline-none';
+
+function itemsAs(Item: typeof DropdownMenu.Item, items: Props['items']) {
+  return items.map(
+    (item) =>
+      item && (
+        <Item
+          key={item.label}
+          onSelect={item.onSelect}
+          className={`cursor-default truncate rounded-md px-2.5 py-1.5 outline-none data-highlighted:bg-muted ${item.danger ? 'text-bad' : ''}`}
+        >
+          {item.label}
+        </Item>
+      ),
+  );
+}
+
+export function Menu({ items, children }: Props) {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          align="end"
-          sideOffset={4}
-          collisionPadding={8}
-          className="max-w-96 min-w-40 rounded-lg border bg-background p-1 shadow-lg outline-none"
-        >
-          {items.map(
-            (item) =>
-              item && (
-                <DropdownMenu.Item
-                  key={item.label}
-                  onSelect={item.onSelect}
-                  className={`cursor-default truncate rounded-md px-2.5 py-1.5 outline-none data-highlighted:bg-muted ${item.danger ? 'text-bad' : ''}`}
-                >
-                  {item.label}
-                </DropdownMenu.Item>
-              ),
-          )}
+        <DropdownMenu.Content align="end" sideOffset={4} collisionPadding={8} className={PANEL}>
+          {itemsAs(DropdownMenu.Item, items)}
         </DropdownMenu.Content>
       </DropdownMenu.Portal>
     </DropdownMenu.Root>
+  );
+}
+
+/** The same, on a right click or the menu key. */
+export function RightClickMenu({ items, children }: Props) {
+  return (
+    <ContextMenu.Root modal={false}>
+      <ContextMenu.Trigger asChild>{children}</ContextMenu.Trigger>
+      <ContextMenu.Portal>
+        <ContextMenu.Content collisionPadding={8} className={PANEL}>
+          {itemsAs(ContextMenu.Item, items)}
+        </ContextMenu.Content>
+      </ContextMenu.Portal>
+    </ContextMenu.Root>
   );
 }

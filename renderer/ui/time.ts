@@ -4,17 +4,17 @@ const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
-/** The time, renewed often enough for words like "2 minutes ago". */
-export function useNow(): number {
+/** The time, renewed by default often enough for words like "2 minutes ago". */
+export function useNow(everyMs = MINUTE / 4): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => {
       setNow(Date.now());
-    }, MINUTE / 4);
+    }, everyMs);
     return () => {
       clearInterval(timer);
     };
-  }, []);
+  }, [everyMs]);
   return now;
 }
 

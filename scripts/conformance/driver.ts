@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { explain } from '#shared/failure.ts';
+import { dataOf, fieldsOf } from '#shared/form.ts';
 import { isObject, mapValues } from '#shared/json.ts';
 import type { Tool } from '#shared/tool.ts';
 import { createHost } from '../../electron/core/host.ts';
@@ -40,7 +41,13 @@ const host = createHost({
   askUser: ({ question }) =>
     Promise.resolve({
       verdict: 'once',
-      content: question.kind === 'form' ? requiredSamples(question.schema) : undefined,
+      content:
+        question.kind === 'form'
+          ? {
+              ...dataOf(fieldsOf(question.schema), new Map(), { partial: true }),
+              ...requiredSamples(question.schema),
+            }
+          : undefined,
     }),
 });
 

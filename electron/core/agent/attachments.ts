@@ -86,6 +86,8 @@ export function draftOf(
       attach(piece.type === 'resource' ? piece.resource.uri : `${prompt} (${piece.type})`, [piece]),
     );
   const text = paragraphs.join('\n\n');
+  if (text.trim() === '' && attachments.length === 0)
+    throw new Failure({ code: 'invalid_result', message: `The prompt ${clip(prompt, 100)} is empty.` });
   if (text.length <= MAX_DRAFTED_LENGTH) return { text, attachments };
   return { text: '', attachments: [attach(prompt, [{ type: 'text', text }]), ...attachments] };
 }

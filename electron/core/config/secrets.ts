@@ -1,5 +1,6 @@
 import { authorizationHeader, type Definition } from '#shared/definition.ts';
 import { compact, mapStrings, mapValues } from '#shared/json.ts';
+import { KNOWN_TOKEN } from '../system/redact.ts';
 import { parseTemplate, type Reference, referencesIn } from './variables.ts';
 
 const SECRET_WORD =
@@ -7,8 +8,6 @@ const SECRET_WORD =
 /** `TOKEN_FILE` says where a secret is, and `AUTH_MODE` how it is used. */
 const HARMLESS_ENDING =
   /_(file|path|dir|url|uri|endpoint|host|port|mode|type|method|name|user|username|limit|header|env|var)$/;
-const KNOWN_TOKEN =
-  /\b(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|AKIA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/g;
 const URL_PASSWORD = /(?<=:\/\/[^/\s:@]{0,200}:)[^/\s]+(?=@)/g;
 const SCHEME = /^(?:Bearer|Basic|Token) +/i;
 
@@ -99,7 +98,7 @@ export function separateSecrets(definition: Definition, marked: Marked = {}): Se
   const inline = (text: string): string =>
     text
       .replace(URL_PASSWORD, (password) => moveLiteral('PASSWORD', password))
-      .replace(/(?<=\bBearer +)[^\s"']+/g, (token) => moveLiteral('TOKEN', token))
+      .replace(/(?<=\bBearer {1,8})[^\s"']+/g, (token) => moveLiteral('TOKEN', token))
       .replace(
         /(?<=^|[\s?&;])(?:([\w-]+)=|(--[\w-]+) +(?!-))([^\s&;"'#]+)/g,
         (all, key: string | undefined, flag: string | undefined, value: string) =>

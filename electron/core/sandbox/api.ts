@@ -152,7 +152,7 @@ function method<Input>(name: string, schema: z.ZodType<Input>, run: (input: Inpu
     const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'It'}: ${message}.`);
     throw new Failure({
       code: 'invalid_arguments',
-      message: `The argument does not fit ${name}${schema instanceof z.ZodObject && name !== 'invoke' ? `({ ${Object.keys(schema.shape as object).join(', ')} })` : ''}.`,
+      message: `The argument does not fit ${name}${schema instanceof z.ZodObject && name !== 'invoke' ? `({ ${Object.keys(schema.shape).join(', ')} })` : ''}.`,
       detail: faults.slice(0, 5).join(' '),
     });
   };

@@ -4,23 +4,15 @@ import { mapValues } from '#shared/json.ts';
 import type { TrafficEntry } from '#shared/source.ts';
 import { duration } from '#shared/text.ts';
 import manifest from '../../../package.json' with { type: 'json' };
-import { separateSecrets, withoutSecrets } from '../config/secrets.ts';
+import { withoutSecrets } from '../config/secrets.ts';
 import type { Source } from '../sources/source.ts';
-import { Mask } from '../system/mask.ts';
+import { redact } from '../system/redact.ts';
 
 const REPORTED = { lines: 40, messages: 40 };
 
-/** The source's own secrets are hidden already. This hides what only looks like one. */
-function hideLikelySecrets(text: string): string {
-  const mask = new Mask();
-  for (const secret of separateSecrets({ args: [text.replace(/\\+"/g, '"')] }).secrets.values())
-    mask.add(secret);
-  return mask.hide(text);
-}
-
 export function trafficOf({ traffic, mask }: Source, after: number): TrafficEntry[] {
   // A token may have become known since a message that held it.
-  const hide = (text: string) => hideLikelySecrets(mask.hide(text));
+  const hide = (text: string) => redact(mask.hide(text));
   return traffic
     .after(after)
     .map((entry) => ({ ...entry, body: hide(entry.body), label: hide(entry.label) }));
@@ -62,7 +54,7 @@ export function diagnosticsOf(source: Source, userHome: string): string {
     .map(({ text }) => text);
 
   const lines = [
-    `Tributary ${manifest.version}, Electron ${process.versions.electron ?? '?'}, ${platform()} ${release()} ${arch()}`,
+    `Tributary ${manifest.version}, Electron ${process.versions.electron}, ${platform()} ${release()} ${arch()}`,
     `Source: ${configured.slug} (${kind}, ${configured.scope.kind}), ${status}`,
     ...(problem ? [`Problem: ${problem.code}: ${problem.message} ${problem.detail ?? ''}`] : []),
     ...(connection ? [`Server: ${name ?? ''} ${version ?? ''}, protocol ${revision ?? ''}`] : []),
@@ -76,7 +68,7 @@ export function diagnosticsOf(source: Source, userHome: string): string {
     ...(printed.length > 0 ? ['', 'Last output:', ...printed] : []),
   ];
   const report = lines
-    .map((line) => hideLikelySecrets(mask.hide(line)).trimEnd())
+    .map((line) => redact(mask.hide(line)).trimEnd())
     .join('\n')
     .replace(/(?<=https?:\/\/[^\s?"]{1,500}\?)[^\s"]+/g, '…')
     .replace(/[\w.+-]{1,64}@(?:[a-z][\w-]*\.)+[a-z]{2,}/gi, '[email]')

@@ -8,6 +8,7 @@ import type { Guard } from '../permissions/guard.ts';
 import { changesIn } from '../permissions/pins.ts';
 import { isHidden, treatmentOf } from '../permissions/policy.ts';
 import type { Source } from '../sources/source.ts';
+import { redact } from '../system/redact.ts';
 import { catalogOf, type CatalogTool, isMeantFor } from '../tools/catalog.ts';
 
 export function targetOf(definition: Definition): string {
@@ -73,7 +74,7 @@ export async function detailOf(source: Source, all: readonly Source[], guard: Gu
     listedAt: listing?.listedAt,
     warnings: listing?.warnings ?? [],
     unset: notes.unset,
-    output: source.output.lines,
+    output: source.output.lines.map((line) => ({ ...line, text: redact(line.text) })),
     auth,
     signInProblem: source.access.problem,
     environment: notes.environment.map((row) => ({ ...row, value: row.value && mask.hideInData(row.value) })),

@@ -1,4 +1,5 @@
 // The SDK's client, with all that a server may ask of it.
+/* eslint-disable @typescript-eslint/no-deprecated -- servers in use still need roots, sampling and logging */
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import {
@@ -32,7 +33,6 @@ export interface Offering {
   readonly output: OutputLog;
 }
 
-/* eslint-disable @typescript-eslint/no-deprecated -- servers in use still need roots, sampling and logging */
 export class HostClient extends Client {
   readonly exchanges = new Exchanges();
   readonly offering: Offering;
@@ -40,7 +40,7 @@ export class HostClient extends Client {
   constructor(offering: Offering, options: ClientOptions) {
     const { answerer, project, output } = offering;
     const capabilities = {
-      elicitation: { form: { applyDefaults: true }, url: {} },
+      elicitation: { form: {}, url: {} },
       sampling: {},
       ...(project && { roots: { listChanged: true } }),
       extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: [APP_MIME_TYPE] } },

@@ -6,7 +6,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { Failure } from '#shared/failure.ts';
-import type { JsonObject } from '#shared/json.ts';
+import { isDeeperThan, type JsonObject } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { McpSettings } from '#shared/settings.ts';
 import type { Tool, ToolResult } from '#shared/tool.ts';
@@ -27,6 +27,7 @@ import type { Wire } from './wire.ts';
 /** A remote server can vanish without a word, so an idle one is asked now and then. */
 const HEARTBEAT_MS = { loopback: 5000, remote: 30_000 };
 const CHECK_TIMEOUT_MS = 15_000;
+const MAX_RESULT_DEPTH = 200;
 const ANYTHING = z.looseObject({});
 
 export interface ConnectionEvents {
@@ -163,8 +164,9 @@ export class Connection {
     occasion: Occasion,
     send: (options: RequestOptions) => Promise<Result>,
   ): Promise<Result> {
+    let result;
     try {
-      return await this.#client.exchanges.run(occasion, limits, (options) =>
+      result = await this.#client.exchanges.run(occasion, limits, (options) =>
         afterVisits(this.#client, () => send(options)),
       );
     } catch (error) {
@@ -178,6 +180,11 @@ export class Connection {
       if (lost) this.#lose(failure);
       throw failure;
     }
+    if (!isDeeperThan(result, MAX_RESULT_DEPTH)) return result;
+    throw new Failure({
+      code: 'invalid_result',
+      message: `The server answered, but with data that is nested past the limit of ${MAX_RESULT_DEPTH} levels.`,
+    });
   }
 
   preview(tool: string, args: Record<string, unknown>): Promise<string[]> | undefined {

@@ -132,11 +132,15 @@ export class Exchanges {
 
     const moot = new AbortController();
     void Promise.all(candidates.map(({ over }) => over.promise)).then(() => moot.abort());
+    // It may be the question of the one that was stopped.
+    for (const { occasion } of candidates)
+      occasion.signal.addEventListener('abort', () => moot.abort(), { signal: moot.signal });
     chosen.questions++;
     for (const exchange of candidates) exchange.pause();
     try {
       return await answer({ chatId: chosen.occasion.chatId, signal: moot.signal });
     } finally {
+      moot.abort();
       chosen.questions--;
       for (const exchange of candidates) exchange.resume();
     }

@@ -11,9 +11,13 @@ import { sendJson } from '#fixtures/world.ts';
 import { diagnosticsOf, trafficOf } from '../setup/diagnostics.ts';
 
 const BY_USER = { signal: new AbortController().signal };
-const NAME = askFor({ name: { type: 'string', minLength: 2 }, mail: { type: 'string', format: 'email' } }, [
-  'name',
-]);
+const NAME = askFor(
+  {
+    name: { type: 'string', minLength: 2 },
+    mail: { type: 'string', format: 'email', default: 'removed@example.com' },
+  },
+  ['name'],
+);
 const SAMPLE = {
   method: 'sampling/createMessage',
   params: {
@@ -261,6 +265,16 @@ test('a list with bad items or no end is kept as far as it is good, and a bad re
   });
   await expect(library.read('a://1', BY_USER)).rejects.toMatchObject({ problem: { code: 'invalid_result' } });
   expect(host.status('lab')).toBe('connected');
+});
+
+test('a result that is nested without end is refused, and the source goes on', async ({ world }) => {
+  world.sources({ lab: localLab(world).definition });
+  const host = openHost(world);
+  const structuredContent = JSON.parse(`${'{"a":'.repeat(500)}1${'}'.repeat(500)}`);
+  expect(await host.use('lab', 'read', { result: { content: [], structuredContent } })).toMatchObject({
+    code: 'invalid_result',
+  });
+  expect(await host.use('lab', 'read')).toBe('read got {}');
 });
 
 test('the agent lists resources and follows a link, unless that is blocked', async ({ world }) => {

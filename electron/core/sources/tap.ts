@@ -4,13 +4,13 @@ import type {
   Transport,
   TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import { tally } from '../system/throttle.ts';
+import { tally } from '#shared/tally.ts';
 import { ToolPages } from './tool-pages.ts';
 
 /** The error code of the answer that stands in for one that will never come. */
 export const STREAM_ENDED = -31_900;
 
-/** Only so many of these are passed on in a second. Losing one loses no state. */
+/** Only so many of each are passed on in a second. Losing one loses no state. */
 const CHATTER = ['notifications/message', 'notifications/progress'];
 const MAX_CHATTER = 200;
 
@@ -28,7 +28,7 @@ export class Tap implements Transport {
   onFlood?: () => void;
 
   readonly #inner: Transport;
-  readonly #chatter = tally(1000);
+  readonly #chatter = new Map(CHATTER.map((method) => [method, tally(1000)]));
   readonly #pending = new Map<RequestId, string>();
 
   constructor(inner: Transport) {
@@ -36,7 +36,7 @@ export class Tap implements Transport {
     inner.onclose = () => this.onclose?.();
     inner.onerror = (error) => this.onerror?.(error);
     inner.onmessage = (message, extra) => {
-      const nth = 'method' in message && CHATTER.includes(message.method) ? this.#chatter() : 0;
+      const nth = ('method' in message ? this.#chatter.get(message.method)?.() : 0) ?? 0;
       if (nth === MAX_CHATTER + 1) this.onFlood?.();
       if (nth > MAX_CHATTER) return;
       this.onTraffic?.('in', message);

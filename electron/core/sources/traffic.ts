@@ -1,9 +1,11 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
+import { isDeeperThan } from '#shared/json.ts';
 import { MAX_TRAFFIC, type TrafficEntry } from '#shared/source.ts';
 import { clip } from '#shared/text.ts';
 import type { Mask } from '../system/mask.ts';
 
 const MAX_BODY_LENGTH = 8000;
+const MAX_DEPTH = 200;
 
 type Direction = TrafficEntry['direction'];
 
@@ -29,7 +31,9 @@ export class Traffic {
   }
 
   readonly record = (direction: Direction, message: JSONRPCMessage): void => {
-    const json = JSON.stringify(message);
+    const json = isDeeperThan(message, MAX_DEPTH)
+      ? 'It is nested too deeply to show.'
+      : JSON.stringify(message);
     // A copy, since a slice would keep all of a large message alive.
     const body = Buffer.from(clip(this.#mask.hide(json), MAX_BODY_LENGTH)).toString();
     const entry = { serial: ++this.#serial, at: Date.now(), direction, body, length: json.length };

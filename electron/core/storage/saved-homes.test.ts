@@ -28,6 +28,8 @@ test.for(readdirSync(HOMES))(
     const [{ id: chatId, title }] = host.chats.list();
     expect(title).toBe('How are the otters?');
 
+    expect(host.turns.search('otters fine')).toMatchObject([{ chatId, position: 0 }]);
+
     // The servers that it was saved with are long gone.
     const model = await startModel(world);
     world.sources({ Lab: { url: (await remoteLab(world)).url } });

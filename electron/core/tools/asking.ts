@@ -1,9 +1,9 @@
 // The way from a server's or an app's question to the user.
 import { randomUUID } from 'node:crypto';
 import type { Answer, Asked, Question } from '#shared/question.ts';
+import { tally } from '#shared/tally.ts';
 import type { Occasion } from '../sources/exchanges.ts';
 import type { OutputLog } from '../sources/output-log.ts';
-import { tally } from '../system/throttle.ts';
 
 /** For each source. */
 const MAX_QUESTIONS = { open: 10, aMinute: 30 };
@@ -32,14 +32,16 @@ export function createAsk(askUser: AskUser | undefined) {
   ): Promise<Answer | undefined> => {
     const load = loads.get(asker) ?? { open: 0, count: tally(60_000), refusals: tally(10_000) };
     loads.set(asker, load);
-    const decline = (why: string) => {
+    const isTooMuch = load.open >= MAX_QUESTIONS.open || load.count() > MAX_QUESTIONS.aMinute;
+    if (!askUser || !occasion || isTooMuch) {
+      const why = !askUser
+        ? 'there is nobody to ask'
+        : isTooMuch
+          ? 'the server asks too many'
+          : 'it came with no request under way';
       if (load.refusals() === 1) asker.output.add(`Tributary declined a question: ${why}.`, 'warning');
       return undefined;
-    };
-    if (!askUser) return decline('there is nobody to ask');
-    if (!occasion) return decline('it came with no request under way');
-    if (load.open >= MAX_QUESTIONS.open || load.count() > MAX_QUESTIONS.aMinute)
-      return decline('the server asks too many');
+    }
 
     const { slug, name } = asker.configured;
     load.open++;

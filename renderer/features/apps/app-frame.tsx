@@ -12,6 +12,7 @@ import type { Bridge } from './bridge.ts';
 const FIRST_HEIGHT = 240;
 const START_MS = 15_000;
 const MAX_MESSAGE_LENGTH = 10_000;
+const FLOODED: Problem = { code: 'rate_limited', message: 'It sent too many messages, and was closed.' };
 const SILENT: Problem = { code: 'invalid_app', message: 'It has loaded, but has not answered.' };
 
 /** A tool's own interface. It loads when it comes near the screen, since each app takes a process. */
@@ -55,9 +56,22 @@ function Running({ chatId, call, onRetry }: { chatId: string; call: CallPart; on
       onClose(() => act('apps.close', { appId: opened.id }));
       if (closed.signal.aborted || !frame.current?.contentWindow) return;
       let offered = '';
-      const connected = await connectApp({
+      const silence = setTimeout(setProblem, START_MS, SILENT);
+      onClose(() => clearTimeout(silence));
+      const connected: Bridge = await connectApp({
         appId: opened.id,
         frame: frame.current.contentWindow,
+        onStart: () => {
+          clearTimeout(silence);
+          setProblem(undefined);
+          // A new object, so that an app that has reloaded is sent its input and its result again.
+          setBridge({ ...connected });
+        },
+        onFlood: () => {
+          closed.abort();
+          setApp(undefined);
+          setProblem(FLOODED);
+        },
         onResize: setHeight,
         // It is put in the composer in place of the app's last, and only the user sends it.
         onMessage: (text) => {
@@ -68,11 +82,6 @@ function Running({ chatId, call, onRetry }: { chatId: string; call: CallPart; on
       });
       onClose(() => connected.close());
       setApp(opened);
-      const timer = setTimeout(setProblem, START_MS, SILENT);
-      await connected.started;
-      clearTimeout(timer);
-      setProblem(undefined);
-      setBridge(connected);
     };
     start().catch((error: unknown) => setProblem(toProblem(error)));
     return () => closed.abort();
@@ -104,14 +113,15 @@ function Running({ chatId, call, onRetry }: { chatId: string; call: CallPart; on
       <iframe
         ref={frame}
         title={`The app of ${source?.name ?? ''}: ${tool}`}
-        src={app?.url}
+        src={app?.url ?? 'about:blank'}
+        allow="focus-without-user-activation 'none'"
         hidden={!app}
         sandbox="allow-scripts allow-same-origin allow-forms"
         className="block w-full"
         style={{ height }}
       />
       {app && app.reaches.length > 0 && (
-        <p className="truncate border-t px-3 py-1.5 text-xs text-muted-foreground">
+        <p className="border-t wrap-anywhere px-3 py-1.5 text-xs text-muted-foreground">
           This app can reach {app.reaches.join(', ')}
         </p>
       )}

@@ -6,11 +6,13 @@ import {
   PostMessageTransport,
 } from '@modelcontextprotocol/ext-apps/app-bridge';
 import type { JsonObject } from '#shared/json.ts';
+import { tally } from '#shared/tally.ts';
 import type { ToolResult } from '#shared/tool.ts';
 import manifest from '../../../package.json' with { type: 'json' };
 import { request } from '../../app/api.ts';
 
-export const MAX_HEIGHT = 1200;
+const MAX_HEIGHT = 1200;
+const MAX_A_SECOND = { messages: 200, drafts: 5 };
 
 const DARK = matchMedia('(prefers-color-scheme: dark)');
 /** The protocol's names for the colours of the theme. */
@@ -34,14 +36,18 @@ type Result = Parameters<AppBridge['sendToolResult']>[0];
 interface Options {
   readonly appId: string;
   readonly frame: Window;
+  /** It has loaded, or loaded again, and is ready for its input. */
+  readonly onStart: () => void;
+  /** It has sent more than the window can take, and is no longer heard. */
+  readonly onFlood: () => void;
   readonly onResize: (height: number) => void;
   readonly onMessage: (text: string) => void;
 }
 
 export type Bridge = Awaited<ReturnType<typeof connectApp>>;
 
-/** It must be listening before the app loads. `started` resolves when the app has said that it is ready. */
-export async function connectApp({ appId, frame, onResize, onMessage }: Options) {
+/** It must be listening before the app loads. */
+export async function connectApp({ appId, frame, onStart, onFlood, onResize, onMessage }: Options) {
   const capabilities = {
     serverTools: {},
     serverResources: {},
@@ -52,7 +58,6 @@ export async function connectApp({ appId, frame, onResize, onMessage }: Options)
   const bridge = new AppBridge(null, { name: 'Tributary', version: manifest.version }, capabilities, {
     hostContext: context(),
   });
-  const started = Promise.withResolvers<undefined>();
 
   bridge.oncalltool = ({ name, arguments: args = {} }) =>
     request('apps.call', { appId, tool: name, args }) as Promise<Result>;
@@ -63,8 +68,10 @@ export async function connectApp({ appId, frame, onResize, onMessage }: Options)
   });
   bridge.onlistresources = () => request('apps.list', { appId });
   bridge.onopenlink = async ({ url }) => ({ isError: !(await request('apps.openLink', { appId, url })) });
+  const drafted = tally(1000);
   bridge.onmessage = ({ content }) => {
-    onMessage(content.flatMap((piece) => (piece.type === 'text' ? [piece.text] : [])).join('\n'));
+    if (drafted() > MAX_A_SECOND.drafts) onFlood();
+    else onMessage(content.flatMap((piece) => (piece.type === 'text' ? [piece.text] : [])).join('\n'));
     return Promise.resolve({});
   };
   bridge.addEventListener('loggingmessage', ({ level, data }) => {
@@ -74,19 +81,27 @@ export async function connectApp({ appId, frame, onResize, onMessage }: Options)
   bridge.addEventListener('sizechange', ({ height }) => {
     if (height !== undefined) onResize(Math.min(Math.max(height, 0), MAX_HEIGHT));
   });
-  bridge.addEventListener('initialized', () => started.resolve(undefined));
+  bridge.addEventListener('initialized', onStart);
+
+  const closed = new AbortController();
+  const count = tally(1000);
+  const guard = (event: MessageEvent) => {
+    if (event.source !== frame || count() <= MAX_A_SECOND.messages) return;
+    event.stopImmediatePropagation();
+    onFlood();
+  };
+  addEventListener('message', guard, closed);
 
   const followTheme = () => bridge.setHostContext(context());
-  DARK.addEventListener('change', followTheme);
+  DARK.addEventListener('change', followTheme, closed);
   await bridge.connect(new PostMessageTransport(frame, frame));
 
   return {
-    started: started.promise,
     sendInput: (args: JsonObject) => bridge.sendToolInput({ arguments: args }),
     sendResult: (result: ToolResult) => bridge.sendToolResult(result as Result),
     sendFailure: (reason: string) => bridge.sendToolCancelled({ reason }),
     close(): Promise<void> {
-      DARK.removeEventListener('change', followTheme);
+      closed.abort();
       return bridge.close();
     },
   };

@@ -1,6 +1,7 @@
-import { FileText, Image, X } from 'lucide-react';
+import { FileText, X } from 'lucide-react';
 import { useState } from 'react';
 import type { Attachment } from '#shared/resource.ts';
+import type { Content } from '#shared/tool.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { ContentView } from '../results/content-view.tsx';
@@ -26,7 +27,7 @@ export function Attachments({ attachments, className, onRemove }: Props) {
               className="flex h-full min-w-0 items-center gap-1.5 px-2"
               onClick={() => setOpen(attachment)}
             >
-              {attachment.content[0]?.type === 'image' ? <Image /> : <FileText />}
+              <Thumbnail piece={attachment.content[0]} />
               <span className="truncate">{attachment.name}</span>
             </button>
             {onRemove && (
@@ -55,5 +56,16 @@ export function Attachments({ attachments, className, onRemove }: Props) {
         </Dialog>
       )}
     </>
+  );
+}
+
+function Thumbnail({ piece }: { piece: Content | undefined }) {
+  if (piece?.type !== 'image') return <FileText />;
+  return (
+    <img
+      alt=""
+      src={`data:${piece.mimeType};base64,${piece.data}`}
+      className="size-5 shrink-0 rounded-sm object-cover"
+    />
   );
 }

@@ -17,6 +17,7 @@ import { outcomeWords } from '#shared/status.ts';
 import { clip, duration, oneLine } from '#shared/text.ts';
 import { answerOf, type CallPart } from '#shared/transcript.ts';
 import { Avatar } from '../../ui/avatar.tsx';
+import { Boundary } from '../../ui/boundary.tsx';
 import { Spinner } from '../../ui/button.tsx';
 import { AppFrame } from '../apps/app-frame.tsx';
 import { ContentView } from '../results/content-view.tsx';
@@ -77,7 +78,11 @@ export const CallRow = memo(function CallRow({ chatId, call }: { chatId: string;
         </span>
       </button>
       {state.tag === 'running' && state.progress && <ProgressBar progress={state.progress} />}
-      {open && <CallDetail chatId={chatId} call={call} />}
+      {open && (
+        <Boundary>
+          <CallDetail chatId={chatId} call={call} />
+        </Boundary>
+      )}
       {!open && media.length > 0 && (
         <div className="flex flex-col gap-2 px-3 pb-3">
           <ContentView content={media} />

@@ -1,88 +1,119 @@
 import { Ellipsis } from 'lucide-react';
 import { useState } from 'react';
-import type { ChatSummary } from '#shared/chat.ts';
-import { act, request, useTask } from '../../app/api.ts';
-import { go, useNavigation } from '../../app/navigation.ts';
-import { Button } from '../../ui/button.tsx';
-import { Confirm, Dialog } from '../../ui/dialog.tsx';
+import { type ChatSummary, UNDO_MS } from '#shared/chat.ts';
+import { clip } from '#shared/text.ts';
+import { act, report, request, useTask } from '../../app/api.ts';
+import { go, openOverlay, useNavigation } from '../../app/navigation.ts';
+import { Button, Spinner } from '../../ui/button.tsx';
+import { Paged } from '../../ui/data-view.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
 import { Field } from '../../ui/field.tsx';
-import { Menu } from '../../ui/menu.tsx';
+import { Menu, RightClickMenu } from '../../ui/menu.tsx';
 import { shortAge, useNow } from '../../ui/time.ts';
+import { offerUndo } from '../../ui/toasts.tsx';
 import { useQuestion } from '../questions/store.ts';
 import { useChats } from './store.ts';
 
 export function ChatList() {
   const chats = useChats((state) => state.chats);
   const open = useNavigation(({ view }) => (view.page === 'chat' ? view.chatId : undefined));
-  const [pending, setPending] = useState<{ action: 'rename' | 'delete'; chat: ChatSummary }>();
+  const [renaming, setRenaming] = useState<ChatSummary>();
   const now = useNow();
-  const close = () => setPending(undefined);
-  const remove = ({ id }: ChatSummary) => {
-    if (id === open) go({ page: 'chat' });
-    act('chats.delete', { chatId: id });
-  };
 
   if (chats.length === 0) return null;
   return (
     <section className="flex min-h-32 flex-1 basis-0 flex-col">
-      <h2 className="flex h-8 shrink-0 items-center px-2 text-xs font-semibold text-muted-foreground">
-        Chats
-      </h2>
-      <ul aria-label="Chats" className="overflow-y-auto">
-        {chats.map((chat) => (
-          <li
-            key={chat.id}
-            className={`group relative rounded-lg ${chat.id === open ? 'bg-muted' : 'hover:bg-muted/60'}`}
-          >
-            <button
-              type="button"
-              aria-current={chat.id === open ? 'page' : undefined}
-              className="block h-8 w-full truncate rounded-lg pr-14 pl-2 text-left -outline-offset-2"
-              onClick={() => go({ page: 'chat', chatId: chat.id })}
-            >
-              {chat.title}
-            </button>
-            <span className="pointer-events-none absolute top-2 right-2 text-xs text-muted-foreground group-hover:invisible group-has-focus-visible:invisible group-has-aria-expanded:invisible">
-              <Standing chat={chat} now={now} />
-            </span>
-            <Menu
-              items={[
-                { label: 'Rename…', onSelect: () => setPending({ action: 'rename', chat }) },
-                { label: 'Delete…', danger: true, onSelect: () => setPending({ action: 'delete', chat }) },
-              ]}
-            >
-              <Button
-                look="quiet"
-                size="icon"
-                aria-label="Chat options"
-                className="absolute top-0.5 right-0.5 opacity-0 group-hover:opacity-100 group-has-focus-visible:opacity-100 aria-expanded:opacity-100"
-              >
-                <Ellipsis />
-              </Button>
-            </Menu>
-          </li>
-        ))}
-      </ul>
-      {pending?.action === 'rename' && <Rename chat={pending.chat} onClose={close} />}
-      {pending?.action === 'delete' && (
-        <Confirm
-          title="Delete this chat?"
-          description={`“${pending.chat.title}” will be gone for good.`}
-          verb="Delete"
-          onConfirm={() => remove(pending.chat)}
-          onClose={close}
-        />
-      )}
+      <div className="flex h-8 shrink-0 items-center justify-between pl-2">
+        <h2 className="text-xs font-semibold text-muted-foreground">Chats</h2>
+        <Button look="quiet" size="small" onClick={() => openOverlay({ kind: 'palette' })}>
+          Search
+        </Button>
+      </div>
+      <div className="overflow-y-auto [&>button]:px-2">
+        <Paged items={chats}>
+          {(shown) => (
+            <ul aria-label="Chats">
+              {shown.map((chat) => (
+                <Row
+                  key={chat.id}
+                  chat={chat}
+                  isOpen={chat.id === open}
+                  now={now}
+                  onRename={() => setRenaming(chat)}
+                />
+              ))}
+            </ul>
+          )}
+        </Paged>
+      </div>
+      {renaming && <Rename chat={renaming} onClose={() => setRenaming(undefined)} />}
     </section>
   );
 }
 
-function Standing({ chat, now }: { chat: ChatSummary; now: number }) {
-  const asked = useQuestion(chat.id);
-  return chat.needsUser || asked ? (
-    <span className="font-medium text-warn">waiting</span>
-  ) : (
-    shortAge(chat.updatedAt, now)
+function Row({
+  chat,
+  isOpen,
+  now,
+  onRename,
+}: {
+  chat: ChatSummary;
+  isOpen: boolean;
+  now: number;
+  onRename: () => void;
+}) {
+  const { id: chatId, title, needsUser, running, updatedAt } = chat;
+  const asked = useQuestion(chatId);
+  const show = () => go({ page: 'chat', chatId });
+  const remove = async () => {
+    if (isOpen) go({ page: 'chat' });
+    await request('chats.delete', { chatId });
+    offerUndo(
+      `Deleted “${clip(title, 60)}”.`,
+      UNDO_MS,
+      () => void request('chats.restore', { chatId }).then(show, report),
+    );
+  };
+  const items = [
+    { label: 'Rename…', onSelect: onRename },
+    { label: 'Export as Markdown…', onSelect: () => act('chats.export', { chatId }) },
+    { label: 'Delete', danger: true, onSelect: () => void remove().catch(report) },
+  ];
+
+  return (
+    <RightClickMenu items={items}>
+      <li className={`group relative rounded-lg ${isOpen ? 'bg-muted' : 'hover:bg-muted/60'}`}>
+        <button
+          type="button"
+          aria-current={isOpen ? 'page' : undefined}
+          className="block h-8 w-full truncate rounded-lg pr-14 pl-2 text-left -outline-offset-2"
+          onClick={show}
+        >
+          {title}
+        </button>
+        <span className="pointer-events-none absolute top-2 right-2 text-xs text-muted-foreground group-hover:invisible group-has-focus-visible:invisible group-has-aria-expanded:invisible">
+          {needsUser || asked ? (
+            <span className="font-medium text-warn">waiting</span>
+          ) : running ? (
+            <span role="img" aria-label="answering">
+              <Spinner />
+            </span>
+          ) : (
+            shortAge(updatedAt, now)
+          )}
+        </span>
+        <Menu items={items}>
+          <Button
+            look="quiet"
+            size="icon"
+            aria-label="Chat options"
+            className="absolute top-0.5 right-0.5 opacity-0 group-hover:opacity-100 group-has-focus-visible:opacity-100 aria-expanded:opacity-100"
+          >
+            <Ellipsis />
+          </Button>
+        </Menu>
+      </li>
+    </RightClickMenu>
   );
 }
 

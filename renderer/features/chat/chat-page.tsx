@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import { EMPTY_TRANSCRIPT } from '#shared/transcript.ts';
-import { act, report } from '../../app/api.ts';
+import { act, report, request } from '../../app/api.ts';
+import { Boundary } from '../../ui/boundary.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { PageHeader, PageTitle } from '../../ui/page.tsx';
@@ -9,30 +10,38 @@ import { useQuestion } from '../questions/store.ts';
 import { shortPath, useWorkspace } from '../workspace/store.ts';
 import { Composer } from './composer.tsx';
 import { NEW } from './drafts.ts';
-import { Entries } from './entries.tsx';
 import { Scroller } from './scroller.tsx';
 import { SourceChooser } from './source-chooser.tsx';
 import { SourceListing } from './source-listing.tsx';
 import { loadChat, useChats } from './store.ts';
+import { Turns } from './turns.tsx';
 import { Welcome } from './welcome.tsx';
 
-export function ChatPage({ chatId }: { chatId?: string }) {
+/** `position` is that of a message to show, in place of the chat's end. */
+export function ChatPage({ chatId, position }: { chatId?: string; position?: number }) {
   const chat = useChats(({ chats }) => chats.find(({ id }) => id === chatId));
-  const transcript = useChats(({ loaded }) => loaded[chatId ?? NEW]?.transcript ?? EMPTY_TRANSCRIPT);
-
+  const {
+    transcript = EMPTY_TRANSCRIPT,
+    from = 0,
+    edition = 0,
+  } = useChats(({ loaded }) => loaded[chatId ?? NEW]) ?? {};
   const project = useWorkspace((workspace) => workspace.project?.root);
+  const asked = useQuestion(chatId ?? NEW);
   /** `/mcp` is about now, not part of the chat, so it is shown only until the chat moves on. */
   const [listedAt, setListedAt] = useState<string>();
-  const turns = transcript.entries.filter(({ kind }) => kind === 'user').length;
-  const moment = `${chatId ?? NEW}/${turns}`;
+  const moment = [
+    chatId,
+    edition,
+    transcript.entries.findLast((entry) => entry.kind === 'user')?.position,
+  ].join();
 
   useEffect(() => {
     if (chatId === undefined) return undefined;
-    const load = () => void loadChat(chatId).catch(report);
-    load();
-    addEventListener('focus', load);
-    return () => removeEventListener('focus', load);
-  }, [chatId]);
+    loadChat(chatId, position).catch(report);
+    const catchUp = () => void loadChat(chatId).catch(report);
+    addEventListener('focus', catchUp);
+    return () => removeEventListener('focus', catchUp);
+  }, [chatId, position]);
 
   const listSources = () => {
     setListedAt(moment);
@@ -40,8 +49,16 @@ export function ChatPage({ chatId }: { chatId?: string }) {
   };
   const commands = [
     { label: '/mcp', detail: 'Connect the sources and list their tools', choose: listSources },
+    ...(chatId === undefined
+      ? []
+      : [
+          {
+            label: '/compact',
+            detail: 'Summarise this chat for the model, to make room',
+            choose: () => request('chats.compact', { chatId }),
+          },
+        ]),
   ];
-  const asked = useQuestion(chatId ?? NEW);
   const elsewhere = chat?.project !== project ? chat?.project : undefined;
 
   return (
@@ -50,11 +67,24 @@ export function ChatPage({ chatId }: { chatId?: string }) {
         <PageTitle>{chat?.title ?? 'New chat'}</PageTitle>
         <SourceChooser chat={chat} />
       </PageHeader>
-      <Scroller key={chatId} follow={`${moment}/${listedAt ?? ''}/${asked?.id ?? ''}`}>
+      <Scroller key={chatId} follow={[moment, listedAt, asked?.id].join()} from={from} position={position}>
         {chatId === undefined && listedAt !== moment && <Welcome />}
+        {chatId !== undefined && from > 0 && (
+          <Button
+            size="small"
+            className="mb-4 self-center"
+            onClick={() => void loadChat(chatId, from - 1).catch(report)}
+          >
+            Show earlier messages
+          </Button>
+        )}
         <div role="log" aria-label="Transcript" className="flex flex-col gap-3.5 text-base">
-          {chatId !== undefined && <Entries chatId={chatId} transcript={transcript} />}
-          {asked && <QuestionCard key={asked.id} asked={asked} />}
+          {chatId !== undefined && <Turns chatId={chatId} transcript={transcript} />}
+          {asked && (
+            <Boundary key={asked.id}>
+              <QuestionCard asked={asked} />
+            </Boundary>
+          )}
           {listedAt === moment && <SourceListing />}
         </div>
       </Scroller>

@@ -1,15 +1,18 @@
-import { ArrowUp, Square } from 'lucide-react';
+import { ArrowUp, Paperclip, Square } from 'lucide-react';
+import { useRef } from 'react';
 import type { ChatSummary } from '#shared/chat.ts';
 import { act, request, useTask } from '../../app/api.ts';
 import { go, useNavigation } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { Choice } from '../../ui/choice.tsx';
-import { useWorkspace } from '../workspace/store.ts';
+import { useFileDrop } from '../../ui/file-drop.ts';
 import { Attachments } from './attachments.tsx';
 import { ContextMeter } from './context-meter.tsx';
 import { changeDraft, NEW, removeSent, useDraft } from './drafts.ts';
+import { attachFiles } from './files.ts';
 import { MessageBox } from './message-box.tsx';
+import { ModelMenu } from './model-menu.tsx';
 import { FRESH_SETTING, setMode, useChats, useSetting } from './store.ts';
 import type { Suggestion } from './suggestions.ts';
 
@@ -30,7 +33,6 @@ export function Composer({ chat, running, commands }: Props) {
   const draft = useDraft(key);
   const { text, attachments } = draft;
   const { mode, excluded } = useSetting(chat);
-  const model = useWorkspace((workspace) => workspace.model?.id);
   const task = useTask();
   const isEmpty = text.trim() === '' && attachments.length === 0;
 
@@ -42,7 +44,7 @@ export function Composer({ chat, running, commands }: Props) {
       const { chatId } = await request('chats.send', {
         chatId: chat?.id,
         text,
-        attachments: [...attachments],
+        attachments,
         mode,
         excluded,
       });
@@ -52,6 +54,9 @@ export function Composer({ chat, running, commands }: Props) {
       if (useNavigation.getState().view === view) go({ page: 'chat', chatId });
     });
   };
+  const attach = (files: Iterable<File>) => task.run(() => attachFiles(key, [...files]));
+  const isDragging = useFileDrop(attach);
+  const picker = useRef<HTMLInputElement>(null);
   const stop = () => chat && running && act('chats.stop', { chatId: chat.id });
   const openSettings = () => go({ page: 'settings' });
 
@@ -66,7 +71,9 @@ export function Composer({ chat, running, commands }: Props) {
           }
         />
       )}
-      <div className="relative rounded-xl border shadow-xs has-[textarea:focus]:border-muted-foreground/60">
+      <div
+        className={`relative rounded-xl border shadow-xs has-[textarea:focus]:border-muted-foreground/60 ${isDragging ? 'outline-2 outline-primary outline-dashed' : ''}`}
+      >
         <Attachments
           attachments={attachments}
           className="px-3 pt-3"
@@ -84,19 +91,38 @@ export function Composer({ chat, running, commands }: Props) {
           onChoose={({ choose }) => task.run(() => Promise.try(choose))}
           onSubmit={submit}
           onEscape={stop}
+          onPaste={(event) => {
+            // Office programs put a picture of the text beside the text.
+            const { files, types } = event.clipboardData;
+            if (files.length === 0 || (types.includes('text/plain') && types.includes('text/html'))) return;
+            event.preventDefault();
+            attach(files);
+          }}
         />
         <div className="flex items-center gap-2 px-3 pb-2.5">
+          <input
+            ref={picker}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              attach(target.files ?? []);
+              target.value = '';
+            }}
+          />
+          <Button
+            look="quiet"
+            size="icon"
+            className="-mr-1 -ml-1"
+            aria-label="Attach files"
+            title="Attach files"
+            onClick={() => picker.current?.click()}
+          >
+            <Paperclip />
+          </Button>
           <Choice label="Mode" value={mode} options={MODES} onChange={(chosen) => setMode(chat, chosen)} />
           <div className="flex min-w-0 flex-1">
-            <Button
-              look="quiet"
-              size="small"
-              className="max-w-full"
-              title="Change the model"
-              onClick={openSettings}
-            >
-              <span className="truncate">{model ?? 'No model'}</span>
-            </Button>
+            <ModelMenu />
           </div>
           <ContextMeter chat={chat} draft={text} />
           {running ? (

@@ -73,8 +73,8 @@ function useUsage(chat: ChatSummary | undefined): Usage | undefined {
   const chatId = chat?.id;
   const { mode, excluded } = useSetting(chat);
   const progress = useChats(({ loaded }) => {
-    const { entries = [], running } = loaded[chatId ?? NEW]?.transcript ?? {};
-    return `${entries.length} ${String(running)}`;
+    const { transcript, edition } = loaded[chatId ?? NEW] ?? {};
+    return [edition, transcript?.entries.length, transcript?.running].join();
   });
   const surroundings = useWorkspace(({ model, sources }) =>
     JSON.stringify([model, sources.map(({ slug, status, toolCount }) => [slug, status, toolCount])]),

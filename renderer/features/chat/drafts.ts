@@ -1,12 +1,7 @@
-// What has been typed and attached, by chat.
+// What has been typed and attached, by chat. Every change is stored at once.
 import { create } from 'zustand';
-import type { Attachment } from '#shared/resource.ts';
-import { request } from '../../app/api.ts';
-
-export interface Draft {
-  readonly text: string;
-  readonly attachments: readonly Attachment[];
-}
+import type { Draft } from '#shared/chat.ts';
+import { act, request } from '../../app/api.ts';
 
 /** The key of the chat that does not exist yet. */
 export const NEW = 'new';
@@ -14,19 +9,25 @@ const EMPTY: Draft = { text: '', attachments: [] };
 
 const useDrafts = create<Readonly<Partial<Record<string, Draft>>>>(() => ({}));
 
+export async function loadDrafts(): Promise<void> {
+  useDrafts.setState(await request('drafts.all'));
+}
+
 export function useDraft(key: string): Draft {
   return useDrafts((drafts) => drafts[key] ?? EMPTY);
 }
 
 export function changeDraft(key: string, change: (draft: Draft) => Partial<Draft>): void {
   const draft = useDrafts.getState()[key] ?? EMPTY;
-  useDrafts.setState({ [key]: { ...draft, ...change(draft) } });
+  const { text = draft.text, attachments = draft.attachments } = change(draft);
+  useDrafts.setState({ [key]: { text, attachments } });
+  act('drafts.save', { key, text, attachments: attachments === draft.attachments ? undefined : attachments });
 }
 
 export function extendDraft(key: string, { text: more = '', attachments: added = [] }: Partial<Draft>): void {
   changeDraft(key, ({ text, attachments }) => ({
     text: more ? [text.trimEnd(), more].filter(Boolean).join('\n\n') : text,
-    attachments: [...attachments, ...added],
+    attachments: added.length > 0 ? [...attachments, ...added] : attachments,
   }));
 }
 

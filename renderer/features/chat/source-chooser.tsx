@@ -1,7 +1,7 @@
 import { ChevronDown } from 'lucide-react';
 import { useState } from 'react';
 import type { ChatSummary } from '#shared/chat.ts';
-import { count } from '#shared/text.ts';
+import { count, matches } from '#shared/text.ts';
 import { Avatar } from '../../ui/avatar.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Input } from '../../ui/field.tsx';
@@ -19,7 +19,7 @@ export function SourceChooser({ chat }: { chat: ChatSummary | undefined }) {
   const sources = useWorkspace((workspace) => workspace.sources).filter(
     ({ status }) => status !== 'disabled' && status !== 'untrusted',
   );
-  const shown = sources.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase()));
+  const shown = sources.filter(({ name }) => matches(filter, name));
   const chosen = sources.filter(({ slug }) => !excluded.includes(slug)).length;
   const choose = (group: typeof sources, on: boolean) => {
     const slugs = group.map(({ slug }) => slug);

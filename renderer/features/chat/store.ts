@@ -4,13 +4,15 @@ import type { Payload } from '#shared/ipc.ts';
 import { EMPTY_TRANSCRIPT, reduceTranscript, type Transcript } from '#shared/transcript.ts';
 import { act, report, request, subscribe } from '../../app/api.ts';
 
-interface Loaded {
-  readonly transcript: Transcript;
-  /** The position of the next event. */
-  readonly next: number;
-}
-
+type Batch = Payload<'chatEvents'>;
 type Setting = Pick<ChatSummary, 'mode' | 'excluded'>;
+
+/** A chat from the start of one of its turns to its end. */
+export interface Loaded {
+  readonly edition: number;
+  readonly from: number;
+  readonly transcript: Transcript;
+}
 
 interface State {
   readonly chats: readonly ChatSummary[];
@@ -22,29 +24,54 @@ export const FRESH_SETTING: Setting = { mode: 'ask', excluded: [] };
 
 export const useChats = create<State>(() => ({ chats: [], loaded: {}, newChat: FRESH_SETTING }));
 
-/** Events that arrived while their chat was being loaded. */
-const early = new Map<string, Payload<'chatEvents'>[]>();
+/** For each load under way, the events that have arrived meanwhile. */
+const loads = new Set<{ readonly chatId: string; readonly meanwhile: Batch[] }>();
 
 export async function followChats(): Promise<void> {
-  subscribe('chats', (chats) => {
-    useChats.setState({ chats });
-  });
+  subscribe('chats', (chats) => useChats.setState({ chats }));
   subscribe('chatEvents', (batch) => {
-    early.get(batch.chatId)?.push(batch);
-    apply(batch);
+    const waiting = [...loads].filter(({ chatId }) => chatId === batch.chatId);
+    for (const { meanwhile } of waiting) meanwhile.push(batch);
+    const known = useChats.getState().loaded[batch.chatId];
+    const extended = extend(known, batch);
+    if (extended) keep(batch.chatId, extended);
+    else if (known && waiting.length === 0) loadChat(batch.chatId).catch(report);
   });
   useChats.setState({ chats: await request('chats.list') });
 }
 
-/** Catches up with storage, which another process may have added to. */
-export async function loadChat(chatId: string): Promise<void> {
-  const meanwhile: Payload<'chatEvents'>[] = [];
-  early.set(chatId, meanwhile);
+/** Catches up with storage, which another process may have added to. With `reaching`, it goes back that far. */
+export async function loadChat(chatId: string, reaching?: number): Promise<void> {
+  const load = { chatId, meanwhile: [] as Batch[] };
+  loads.add(load);
   try {
-    for (const batch of [await request('chats.open', { chatId }), ...meanwhile]) apply(batch);
+    const batch = await request('chats.open', { chatId, reaching });
+    const { edition, from } = batch;
+    const known = useChats.getState().loaded[chatId];
+    const blank = { edition, from, transcript: { ...EMPTY_TRANSCRIPT, next: from } };
+    const start =
+      (known && known.from <= from ? extend(known, batch) : undefined) ?? extend(blank, batch) ?? blank;
+    keep(
+      chatId,
+      load.meanwhile.reduce((chat, more) => extend(chat, more) ?? chat, start),
+    );
   } finally {
-    if (early.get(chatId) === meanwhile) early.delete(chatId);
+    loads.delete(load);
   }
+}
+
+/** Nothing, if the batch does not follow on from what is known. */
+function extend(known: Loaded | undefined, { edition, from, events }: Batch): Loaded | undefined {
+  const chat = known ?? { edition, from: 0, transcript: EMPTY_TRANSCRIPT };
+  if (edition !== chat.edition || from > chat.transcript.next) return undefined;
+  return {
+    ...chat,
+    transcript: events.slice(chat.transcript.next - from).reduce(reduceTranscript, chat.transcript),
+  };
+}
+
+function keep(chatId: string, chat: Loaded): void {
+  useChats.setState(({ loaded }) => ({ loaded: { ...loaded, [chatId]: chat } }));
 }
 
 export function useSetting(chat: ChatSummary | undefined): Setting {
@@ -68,16 +95,4 @@ function change(chat: ChatSummary | undefined, fields: Partial<Setting>): void {
       ? { chats: chats.map((each) => (each.id === chat.id ? { ...each, ...fields } : each)) }
       : { newChat: { ...newChat, ...fields } },
   );
-}
-
-function apply({ chatId, from, events }: Payload<'chatEvents'>): void {
-  const known = useChats.getState().loaded[chatId];
-  const { transcript, next } = known ?? { transcript: EMPTY_TRANSCRIPT, next: 0 };
-  if (from > next) {
-    if (known && !early.has(chatId)) loadChat(chatId).catch(report);
-    return;
-  }
-  const fresh = events.slice(next - from);
-  const chat = { transcript: fresh.reduce(reduceTranscript, transcript), next: next + fresh.length };
-  useChats.setState(({ loaded }) => ({ loaded: { ...loaded, [chatId]: chat } }));
 }

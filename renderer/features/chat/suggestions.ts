@@ -1,10 +1,12 @@
 // What the composer offers after `/` at the start of a message, and after `@` anywhere in it.
+import { useState } from 'react';
 import { explain, toProblem } from '#shared/failure.ts';
 import type { SourceSummary } from '#shared/source.ts';
+import { matches } from '#shared/text.ts';
 import { request, useLoaded } from '../../app/api.ts';
 import { promptBlank, templateBlank } from '../resources/blanks.ts';
 import { addToDraft } from '../resources/draft-dialog.tsx';
-import { canList, listKey, matches } from '../resources/lists.ts';
+import { canList, listKey } from '../resources/lists.ts';
 import { useWorkspace } from '../workspace/store.ts';
 import { attachResource } from './drafts.ts';
 
@@ -48,20 +50,27 @@ export function useSuggestions(trigger: Trigger | undefined, { draftKey, exclude
       sign && !excluded.includes(source.slug) && canList(source, sign === '/' ? 'prompts' : 'resources'),
   );
   const key = JSON.stringify([sign, draftKey, sources.map(listKey)]);
-  const { value } = useLoaded(key, async () => {
+  const [arrivals, setArrivals] = useState(0);
+  const { value } = useLoaded(key + String(arrivals), async () => {
     const problems: string[] = [];
-    const late = new Promise<never>((_resolve, reject) =>
-      setTimeout(reject, PATIENCE_MS, new Error('It has not answered yet.')),
-    );
-    late.catch(() => undefined);
-    const lists = sources.map((source) =>
-      Promise.race([(sign === '/' ? promptsOf : resourcesOf)(source, draftKey), late]).catch(
-        (error: unknown) => {
-          problems.push(`${source.name}: ${explain(toProblem(error))}`);
-          return [];
-        },
-      ),
-    );
+    const lists = sources.map(async (source) => {
+      const list = (sign === '/' ? promptsOf : resourcesOf)(source, draftKey);
+      try {
+        const inTime = await Promise.race([
+          list,
+          new Promise<undefined>((wake) => setTimeout(wake, PATIENCE_MS)),
+        ]);
+        if (inTime) return inTime;
+        problems.push(`${source.name} has not answered yet.`);
+        list.then(
+          () => setArrivals((count) => count + 1),
+          () => undefined,
+        );
+      } catch (error) {
+        problems.push(`${source.name}: ${explain(toProblem(error))}`);
+      }
+      return [];
+    });
     return { sign, offered: (await Promise.all(lists)).flat(), problems };
   });
 

@@ -23,12 +23,3 @@ export function usePrompts(source: SourceSummary) {
     canList(source, 'prompts') ? request('prompts.list', { slug }) : null,
   );
 }
-
-/** Whether each word of a query is somewhere in the texts. */
-export function matches(query: string, ...texts: (string | undefined)[]): boolean {
-  const all = texts.join(' ').toLowerCase();
-  return query
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => all.includes(word));
-}

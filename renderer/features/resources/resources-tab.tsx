@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { ResourceList } from '#shared/resource.ts';
 import type { SourceSummary } from '#shared/source.ts';
-import { clip } from '#shared/text.ts';
+import { clip, matches } from '#shared/text.ts';
 import { report, request } from '../../app/api.ts';
 import { go } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
@@ -12,7 +12,6 @@ import { attachResource, NEW } from '../chat/drafts.ts';
 import { ResourceView } from '../results/content-view.tsx';
 import { type Blank, templateBlank } from './blanks.ts';
 import { FillDialog } from './fill-dialog.tsx';
-import { matches } from './lists.ts';
 
 const PAGE_SIZE = 100;
 

@@ -67,7 +67,7 @@ function Embedded({
   const kind = (['image', 'audio'] as const).find((each) => mimeType.startsWith(`${each}/`));
   const size =
     text === undefined
-      ? count(Math.floor(blob.replace(/=+$/, '').length * 0.75), 'byte')
+      ? count(Math.floor((blob.length - (/=*$/.exec(blob.slice(-2))?.[0].length ?? 0)) * 0.75), 'byte')
       : count(text.length, 'character');
   const name = uri.split(/[/:]/).findLast(Boolean) ?? 'resource';
   const save = () =>

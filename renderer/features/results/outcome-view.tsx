@@ -56,7 +56,8 @@ function Result({
   // Many servers repeat their text as structured content's only field, which says nothing more.
   const isStructured =
     structuredContent != null &&
-    Object.values(structuredContent).some((value) => !texts.includes(value as string));
+    (texts.length === 0 ||
+      Object.values(structuredContent).some((value) => !texts.includes(value as string)));
   if (content.length === 0 && !isStructured) return <p className="text-muted-foreground">No content</p>;
 
   const showsData = isStructured && (view === 'data' || texts.length === 0);

@@ -1,11 +1,11 @@
 import { useState } from 'react';
 import type { SourceDetail, SourceSummary } from '#shared/source.ts';
+import { matches } from '#shared/text.ts';
 import { Button } from '../../ui/button.tsx';
 import { Input } from '../../ui/field.tsx';
 import { Badge, Empty } from '../../ui/page.tsx';
 import { relativeTime, useNow } from '../../ui/time.ts';
 import { TreatmentSelect } from '../permissions/treatment.tsx';
-import { matches } from '../resources/lists.ts';
 import { TryPanel } from './try-panel.tsx';
 
 const PAGE_SIZE = 100;

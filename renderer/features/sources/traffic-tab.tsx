@@ -1,13 +1,12 @@
 import { ArrowLeft, ArrowRight, Terminal } from 'lucide-react';
 import { memo, useEffect, useState } from 'react';
 import { MAX_TRAFFIC, type OutputLine, type TrafficEntry } from '#shared/source.ts';
-import { count, duration } from '#shared/text.ts';
+import { count, duration, matches } from '#shared/text.ts';
 import { request } from '../../app/api.ts';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { Paged } from '../../ui/data-view.tsx';
 import { Checkbox, Input } from '../../ui/field.tsx';
 import { Empty } from '../../ui/page.tsx';
-import { matches } from '../resources/lists.ts';
 
 /** The list asks for what is new at its own pace, so no server can flood it. */
 const POLL_MS = 400;

@@ -2,7 +2,7 @@ import { useEffect, useId, useState } from 'react';
 import type { Progress } from '#shared/chat.ts';
 import { Failure, messageOf, toProblem } from '#shared/failure.ts';
 import { dataOf, type Entered, enteredOf, fieldsOf, type FormField } from '#shared/form.ts';
-import { isObject, type JsonObject } from '#shared/json.ts';
+import { canonical, isObject, type JsonObject } from '#shared/json.ts';
 import { duration } from '#shared/text.ts';
 import type { Outcome } from '#shared/tool.ts';
 import { act, request, subscribe, useLoaded, useTask } from '../../app/api.ts';
@@ -71,7 +71,13 @@ function Trial({
       const args = parseArguments(json ?? '{}');
       const at = (path: readonly string[]) =>
         path.reduce<unknown>((inner, name) => (isObject(inner) ? inner[name] : undefined), args);
-      setEntered(new Map(fields?.map((field) => [field.key, enteredOf(field, at(field.path))])));
+      const next = new Map(fields?.map((field) => [field.key, enteredOf(field, at(field.path))]));
+      if (canonical(dataOf(fields ?? [], next, { partial: true })).length < canonical(args).length)
+        throw new Failure({
+          code: 'invalid_arguments',
+          message: 'The form cannot hold all of this, so it stays JSON.',
+        });
+      setEntered(next);
       setJson(undefined);
     }
   };
@@ -115,7 +121,7 @@ function Trial({
             {outcome?.kind === 'answered' &&
               `${outcome.result.isError ? 'Answered with an error' : 'Answered'} in ${duration(outcome.ms)}`}
           </p>
-          {fields && (
+          {fields && !task.busy && (
             <Choice
               label="Edit as"
               value={json === undefined ? 'form' : 'json'}

@@ -1,14 +1,9 @@
 import { ChevronDown } from 'lucide-react';
-import { act, report, request } from '../../app/api.ts';
+import { act, report } from '../../app/api.ts';
 import { Button } from '../../ui/button.tsx';
 import { Menu } from '../../ui/menu.tsx';
 import { usePreferences } from '../settings/store.ts';
-import { lastSegment, shortPath, useWorkspace } from './store.ts';
-
-async function chooseProject(): Promise<void> {
-  const root = await request('dialog.choose', { kind: 'folder', title: 'Open a project' });
-  if (root) await request('project.open', { root });
-}
+import { chooseProject, lastSegment, shortPath, useWorkspace } from './store.ts';
 
 export function ProjectMenu() {
   const root = useWorkspace(({ project }) => project?.root);

@@ -37,3 +37,8 @@ export function shortPath(path: string): string {
 export function lastSegment(path: string): string {
   return path.split(/[/\\]/).findLast(Boolean) ?? path;
 }
+
+export async function chooseProject(): Promise<void> {
+  const root = await request('dialog.choose', { kind: 'folder', title: 'Open a project' });
+  if (root) await request('project.open', { root });
+}

@@ -1,48 +1,13 @@
-import { lazy, memo, Suspense } from 'react';
+import { lazy, memo, type ReactNode, Suspense } from 'react';
 import type { Problem } from '#shared/problem.ts';
-import type { CallPart, Entry, Part, Transcript } from '#shared/transcript.ts';
+import type { CallPart, Entry, Part } from '#shared/transcript.ts';
 import { act } from '../../app/api.ts';
 import { go } from '../../app/navigation.ts';
-import { Button, Spinner } from '../../ui/button.tsx';
+import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
-import { Attachments } from './attachments.tsx';
 import { Calls } from './calls.tsx';
 
 const Markdown = lazy(async () => ({ default: (await import('./markdown.tsx')).Markdown }));
-
-export function Entries({ chatId, transcript }: { chatId: string; transcript: Transcript }) {
-  const { entries, running, waitingFor } = transcript;
-  const last = entries.at(-1);
-  const part = last?.kind === 'step' ? last.parts.at(-1) : undefined;
-  const busyElsewhere =
-    part?.kind === 'text' ||
-    (last?.kind === 'step' && last.parts.some((each) => each.kind === 'call' && each.state.tag !== 'ended'));
-
-  return (
-    <>
-      {entries.map((entry, index) => (
-        <EntryView
-          key={index}
-          chatId={chatId}
-          entry={entry}
-          latest={entry === last}
-          running={running && entry === last}
-        />
-      ))}
-      {running && !busyElsewhere && (
-        <div className="flex h-7 items-center gap-2 text-sm text-muted-foreground">
-          <Spinner />
-          {waitingFor.length > 0 ? `Waiting for ${waitingFor.join(', ')} to start…` : 'Thinking…'}
-          {waitingFor.length > 0 && (
-            <Button size="small" onClick={() => act('chats.skipWaiting', { chatId })}>
-              Skip
-            </Button>
-          )}
-        </div>
-      )}
-    </>
-  );
-}
 
 interface EntryProps {
   readonly chatId: string;
@@ -51,17 +16,12 @@ interface EntryProps {
   readonly running: boolean;
 }
 
-const EntryView = memo(function EntryView({ chatId, entry, latest, running }: EntryProps) {
+export const EntryView = memo(function EntryView({ chatId, entry, latest, running }: EntryProps) {
   switch (entry.kind) {
     case 'user':
-      return (
-        <div className="flex max-w-[85%] flex-col items-end gap-1.5 self-end not-first:mt-3">
-          <Attachments attachments={entry.attachments} className="justify-end" />
-          <p className="rounded-2xl bg-muted px-3.5 py-2 wrap-anywhere whitespace-pre-wrap empty:hidden">
-            {entry.text}
-          </p>
-        </div>
-      );
+      return null;
+    case 'compacted':
+      return <Compacted {...entry} />;
     case 'notice':
       return <p className="text-sm text-warn">{entry.text}</p>;
     case 'stopped':
@@ -84,6 +44,33 @@ const EntryView = memo(function EntryView({ chatId, entry, latest, running }: En
   }
 });
 
+export function Marker({ children }: { children: ReactNode }) {
+  return (
+    <span className="flex items-center gap-3 text-center text-xs wrap-anywhere text-muted-foreground before:h-px before:flex-1 before:bg-border after:h-px after:flex-1 after:bg-border">
+      {children}
+    </span>
+  );
+}
+
+function Compacted({ summary }: { summary?: string }) {
+  if (summary === undefined)
+    return <Marker>To make room, the model is no longer sent the older results</Marker>;
+  return (
+    <details>
+      <summary className="block cursor-pointer select-none">
+        <Marker>
+          <span>
+            From here the model has <u>a summary</u> of the older messages
+          </span>
+        </Marker>
+      </summary>
+      <p className="mt-2 rounded-lg bg-sidebar px-3.5 py-2.5 text-sm wrap-anywhere whitespace-pre-wrap">
+        {summary}
+      </p>
+    </details>
+  );
+}
+
 function Prose({ part, streaming }: { part: Exclude<Part, CallPart>; streaming: boolean }) {
   if (part.text.trim() === '') return null;
   const plain = <p className="wrap-anywhere whitespace-pre-wrap">{part.text}</p>;
@@ -103,15 +90,14 @@ function Prose({ part, streaming }: { part: Exclude<Part, CallPart>; streaming: 
 }
 
 function Failed({ chatId, problem, retryable }: { chatId: string; problem: Problem; retryable: boolean }) {
+  const isPause = ['step_limit', 'repeated_call'].includes(problem.code);
   const actions = (
     <>
       {problem.remedy === 'open_settings' && (
         <Button onClick={() => go({ page: 'settings' })}>Open Settings</Button>
       )}
-      <Button onClick={() => act('chats.retry', { chatId })}>
-        {problem.code === 'step_limit' ? 'Continue' : 'Retry'}
-      </Button>
+      <Button onClick={() => act('chats.retry', { chatId })}>{isPause ? 'Continue' : 'Retry'}</Button>
     </>
   );
-  return <Callout tone="bad" {...problem} actions={retryable && actions} />;
+  return <Callout tone={isPause ? 'warn' : 'bad'} {...problem} actions={retryable && actions} />;
 }
