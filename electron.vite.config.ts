@@ -33,6 +33,8 @@ function contentSecurityPolicy(): Plugin {
 }
 
 export default defineConfig({
+  // Only `dependencies` stay outside the bundle: they have binaries or files of their own. One file loads
+  // far faster than hundreds.
   main: {
     build: {
       target: 'node24',
