@@ -9,10 +9,8 @@ import { interleaved, inWorld, timed } from './measure.ts';
 
 const CHAIN_LENGTH = 50;
 
-const read = (name) => JSON.parse(readFileSync(join(process.env.BENCH_CATALOG, name), 'utf8'));
-const servers = read('servers.json');
-const tasks = read('tasks.json');
-const queries = tasks.flatMap(({ steps }) => steps);
+let servers;
+let tasks;
 
 async function hostWithCatalog(world, { copies = 1, described = true } = {}) {
   const sources = {};
@@ -60,6 +58,7 @@ async function recall(world, described) {
 
 async function searchGrowth(world, other) {
   const hosts = [await hostWithCatalog(world), await hostWithCatalog(other, { copies: 10 })];
+  const queries = tasks.flatMap(({ steps }) => steps);
   const searchAll = async ({ search }) => {
     for (const query of queries) await search(query);
   };
@@ -107,10 +106,15 @@ return count;`;
   };
 }
 
-export const figures = [
-  await inWorld(firstRequest),
-  await inWorld((world) => recall(world, true)),
-  await inWorld((world) => recall(world, false)),
-  await inWorld((world) => inWorld((other) => searchGrowth(world, other))),
-  await inWorld(scriptShare),
-];
+export async function catalogFigures(folder) {
+  [servers, tasks] = ['servers', 'tasks'].map((name) =>
+    JSON.parse(readFileSync(join(folder, `${name}.json`), 'utf8')),
+  );
+  return [
+    await inWorld(firstRequest),
+    await inWorld((world) => recall(world, true)),
+    await inWorld((world) => recall(world, false)),
+    await inWorld((world) => inWorld((other) => searchGrowth(world, other))),
+    await inWorld(scriptShare),
+  ];
+}

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { runnerImport } from 'vite';
 
-const { catalog, json } = JSON.parse(process.argv[2]);
+const { json } = JSON.parse(process.argv[2]);
 
 // The core bundles its manual through Vite, so the benchmarks are loaded as the tests are.
-process.env.BENCH_CATALOG = catalog;
-const { module } = await runnerImport(join(import.meta.dirname, 'catalog.ts'), { logLevel: 'error' });
+const { module } = await runnerImport(join(import.meta.dirname, 'suites.ts'), { logLevel: 'error' });
 const { figures } = module;
 
+if (figures.length === 0) throw new Error('No benchmark has that name. docs/performance.md lists them.');
 if (json) {
   console.log(JSON.stringify(Object.fromEntries(figures.map(({ name, value }) => [name, value])), null, 2));
 } else {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createWorld } from '#fixtures/world.ts';
 
 export function median(numbers) {
@@ -25,4 +26,13 @@ export async function inWorld(work) {
   } finally {
     await world.end();
   }
+}
+
+/** What `look` gives, once it gives anything. */
+export async function until(look, everyMs = 10) {
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(everyMs)) {
+    const found = await look();
+    if (found) return found;
+  }
+  throw new Error(`This never came true: ${look}`);
 }

@@ -1,6 +1,7 @@
-import { useEffect, useState } from 'react';
+import { memo, useEffect, useState } from 'react';
 import { type Components, type PluginConfig, Streamdown } from 'streamdown';
 import { isWebUrl } from '#shared/url.ts';
+import { closedSections } from './sections.ts';
 
 /** Without a plugin for it, HTML in an answer stays text. */
 const NO_HTML: [] = [];
@@ -32,7 +33,31 @@ const COMPONENTS: Components = {
   td: 'td',
 };
 
+/** Only the last section is drawn again as an answer grows, so a chunk costs the same however long that is. */
 export function Markdown({ text, streaming }: { text: string; streaming: boolean }) {
+  const [known, setKnown] = useState({ length: 0, sections: [] as readonly string[] });
+  const closed = closedSections(text.slice(known.length));
+  if (closed.length > 0)
+    setKnown({ length: known.length + closed.join('').length, sections: [...known.sections, ...closed] });
+  return (
+    <div className="answer space-y-4 leading-relaxed wrap-anywhere">
+      <Closed sections={known.sections} />
+      <Section text={text.slice(known.length)} streaming={streaming} />
+    </div>
+  );
+}
+
+const Closed = memo(function Closed({ sections }: { sections: readonly string[] }) {
+  return (
+    <div className="space-y-4 contain-content empty:hidden">
+      {sections.map((section, index) => (
+        <Section key={index} text={section} streaming={false} />
+      ))}
+    </div>
+  );
+});
+
+const Section = memo(function Section({ text, streaming }: { text: string; streaming: boolean }) {
   const [plugins, setPlugins] = useState<PluginConfig>();
   const hasCode = text.includes('```');
   useEffect(() => {
@@ -41,7 +66,6 @@ export function Markdown({ text, streaming }: { text: string; streaming: boolean
 
   return (
     <Streamdown
-      className="answer leading-relaxed wrap-anywhere"
       components={COMPONENTS}
       rehypePlugins={NO_HTML}
       plugins={plugins}
@@ -53,4 +77,4 @@ export function Markdown({ text, streaming }: { text: string; streaming: boolean
       {text}
     </Streamdown>
   );
-}
+});

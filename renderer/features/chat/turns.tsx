@@ -51,9 +51,9 @@ const Turn = memo(function Turn({ chatId, entries, earlierStep, isLatest, runnin
   const [message, ...rest] = entries;
   if (message?.kind !== 'user') return null;
   const steps = rest.filter((entry) => entry.kind === 'step');
-  const answer = steps
-    .flatMap(({ parts }) => parts.flatMap((part) => (part.kind === 'text' ? [part.text.trim()] : [])))
-    .join('\n\n');
+  const texts = steps.flatMap(({ parts }) =>
+    parts.flatMap((part) => (part.kind === 'text' ? [part.text] : [])),
+  );
   const model = steps[0]?.model;
   const isNewModel = model !== undefined && earlierStep?.kind === 'step' && earlierStep.model !== model;
   const isOpen = isLatest && running;
@@ -73,7 +73,14 @@ const Turn = memo(function Turn({ chatId, entries, earlierStep, isLatest, runnin
         })}
         {!isOpen && (
           <div className={`-mt-2 -ml-1.5 h-7 ${isLatest ? 'flex' : ACTIONS_LOOK}`}>
-            {answer && <CopyButton look="quiet" size="icon" label="Copy the answer" text={() => answer} />}
+            {texts.length > 0 && (
+              <CopyButton
+                look="quiet"
+                size="icon"
+                label="Copy the answer"
+                text={() => texts.map((text) => text.trim()).join('\n\n')}
+              />
+            )}
             {isLatest && (
               <Button
                 look="quiet"

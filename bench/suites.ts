@@ -1,0 +1,19 @@
+import { catalogFigures } from './catalog.ts';
+import { call, connect, growth } from './core.ts';
+import { startUp } from './start-up.ts';
+import { open, stream } from './window.ts';
+
+const { catalog, only } = JSON.parse(process.argv[2]);
+const SPEED = [
+  [startUp, 'launch', 'memory'],
+  [connect, 'connect'],
+  [call, 'call'],
+  [open, 'open'],
+  [stream, 'stream'],
+  [growth, 'growth'],
+];
+
+export const figures = catalog ? await catalogFigures(catalog) : [];
+for (const [measure, ...names] of SPEED)
+  if (only.length > 0 ? names.some((name) => only.includes(name)) : !catalog)
+    figures.push(...(await measure()));
