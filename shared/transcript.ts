@@ -91,9 +91,8 @@ function apply(chat: Transcript, event: ChatEvent): Transcript {
     case 'waiting':
       return { ...chat, delay: event.sources.length > 0 ? event : undefined };
     case 'retrying':
-      return { ...abandonStep(chat), delay: event };
     case 'compacting':
-      return { ...chat, delay: event };
+      return { ...abandonStep(chat), delay: event };
     case 'compacted': {
       const { kept, summary, limit } = event;
       return { ...append(chat, { kind: 'compacted', kept, summary, limit }), delay: undefined };

@@ -39,7 +39,8 @@ export async function askForStep(turn: Turn): Promise<{ offer: Offer; calls: Cal
       };
     } catch (error) {
       const { code, detail = '' } = problemIn(error) ?? {};
-      if (transcript().entries !== before) throw error;
+      // The built-in model can run out of room in the middle of an answer.
+      if (transcript().entries !== before && code !== 'context_overflow') throw error;
 
       if (code === 'context_overflow' && !hasCompacted) {
         const { instructions, tools } = sizeOfOffer(offer);

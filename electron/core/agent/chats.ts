@@ -109,8 +109,9 @@ export class Chats {
 
   /** What the next request would hold, in this chat or in a new one. Nothing if no model is set up. */
   async usage({ chatId, mode, excluded = [] }: Setting): Promise<Usage | undefined> {
-    const { config, sandbox } = this.#with;
-    const { model: settings, project } = config.current;
+    const { config, sandbox, models } = this.#with;
+    const settings = await models.settings();
+    const { project } = config.current;
     if (!settings) return undefined;
     const { usageOf } = await import('./usage.ts');
     const entries = chatId === undefined ? [] : this.transcript(chatId).entries;

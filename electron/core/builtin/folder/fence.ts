@@ -40,7 +40,9 @@ export async function openFence(folder: string, home: string): Promise<Fence> {
       const real = await realPathOf(resolve(root, path)).catch(ignore);
       // One answer for all, so that nothing is learnt of what exists outside.
       if (!real || !allows(real))
-        throw new Declined(`"${path}" is outside the folder, or cannot be reached. Give a path inside it.`);
+        throw new Declined(
+          `"${path}" is outside the folder, or cannot be reached. Try again with a relative path, such as "${basename(path)}".`,
+        );
       return real;
     },
   };

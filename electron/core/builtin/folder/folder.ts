@@ -5,8 +5,8 @@ import { readingTools } from './reading.ts';
 import { writingTools } from './writing.ts';
 
 const REASONS: Partial<Record<string, string>> = {
-  ENOENT: 'does not exist',
-  ENOTDIR: 'is not a folder',
+  ENOENT: 'does not exist. list_files shows what does',
+  ENOTDIR: 'is not a folder. To read a file, use read_file',
   EACCES: 'may not be accessed',
   EPERM: 'may not be accessed',
 };

@@ -19,8 +19,8 @@ const IMAGE_TYPES = new Map(
   Object.entries({ png: 'image/png', jpg: 'image/jpeg', gif: 'image/gif', webp: 'image/webp' }),
 );
 
-const folderPath = z.string().default('.').describe('A folder, relative to the root');
-export const filePath = z.string().describe('A file, relative to the root');
+const folderPath = z.string().default('.').describe('A subfolder, or "." for all of the folder');
+export const filePath = z.string().describe('A relative path, such as "plan.txt"');
 
 /** The bytes of an ordinary file. Reading a pipe or a device might never end. */
 export async function readBounded(fence: Fence, path: string, maxMb = MAX_MB.text): Promise<Buffer> {
