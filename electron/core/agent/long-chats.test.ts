@@ -192,6 +192,8 @@ describe('a stored chat', () => {
       expect.soft(found(query), query).toEqual([]);
     await host.chats.delete(chatId());
     expect(found('cafe')).toEqual([]);
+    await host.close();
+    expect(world.filesHolding(['很好'])).toEqual([]);
   });
 
   test('has a message replaced, with all that followed it, unless the new one cannot be sent', async ({

@@ -31,6 +31,7 @@ export function createChatStore(db: Database) {
     for (const table of ['events', 'turns'])
       db.prepare(`DELETE FROM ${table} WHERE chat_id = ? AND position >= ?`).run(id, position);
     db.prepare('UPDATE chats SET edition = edition + 1 WHERE id = ?').run(id);
+    turns.forgetRemoved();
   }
 
   return {
@@ -86,6 +87,7 @@ export function createChatStore(db: Database) {
     delete(id: string): void {
       db.prepare('DELETE FROM chats WHERE id = ?').run(id);
       db.prepare('DELETE FROM drafts WHERE key = ?').run(id);
+      turns.forgetRemoved();
     },
 
     events(id: string, from = 0): ChatEvent[] {

@@ -62,7 +62,6 @@ const MIGRATIONS = [
    CREATE VIRTUAL TABLE turn_index USING fts5 (
      text, content = turns, content_rowid = id, tokenize = 'trigram remove_diacritics 1'
    );
-   INSERT INTO turn_index (turn_index, rank) VALUES ('secure-delete', 1);
    CREATE TRIGGER turn_added AFTER INSERT ON turns BEGIN
      INSERT INTO turn_index (rowid, text) VALUES (new.id, new.text);
    END;

@@ -30,6 +30,11 @@ export function createTurnStore(db: Database) {
       ).run(chatId, position);
     },
 
+    /** The index keeps the words of a removed turn until it is merged. FTS5's own secure deletion is far slower. */
+    forgetRemoved(): void {
+      db.exec(`INSERT INTO turn_index (turn_index) VALUES ('optimize')`);
+    },
+
     /** The latest turn of each chat that holds all the words, newest first. */
     search(query: string): SearchHit[] {
       const words = query

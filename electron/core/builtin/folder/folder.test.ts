@@ -51,7 +51,9 @@ test('reads text as people save it, ranges, and images as images', async ({ worl
   );
   expect(await use('read_file', { path: 'wide.txt' })).toBe('Café');
   expect(await use('read_file', { path: 'a.bin' })).toMatch(/is not text/);
-  expect(await use('read_file', { path: 'gone.txt' })).toBe('"gone.txt" does not exist.');
+  expect(await use('read_file', { path: 'gone.txt' })).toBe(
+    '"gone.txt" does not exist. list_files shows what does.',
+  );
   const { result } = await use.host.call(
     'notes',
     'read_file',
