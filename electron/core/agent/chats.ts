@@ -156,7 +156,7 @@ export class Chats {
   record(chatId: string, event: ChatEvent): void {
     const run = this.#runs.get(chatId);
     if (run) run.emit(event);
-    else this.#publish(chatId, this.#with.store.append(chatId, [event]), [event]);
+    else this.#publisher(chatId)(this.#with.store.append(chatId, [event]), [event]);
   }
 
   setMode(chatId: string, mode: Mode): void {
@@ -189,8 +189,10 @@ export class Chats {
     await Promise.all(runs.map(({ done }) => done));
   }
 
-  #publish(chatId: string, from: number, events: readonly ChatEvent[]): void {
-    this.#with.onEvents({ chatId, edition: this.get(chatId).edition, from, events: [...events] });
+  #publisher(chatId: string) {
+    const { edition } = this.get(chatId);
+    return (from: number, events: readonly ChatEvent[]) =>
+      this.#with.onEvents({ chatId, edition, from, events: [...events] });
   }
 
   async #start(
@@ -227,13 +229,15 @@ export class Chats {
         ...opening,
         { type: 'run_started', ...(work === 'compactChat' && { compacting: true }) },
       ];
-      this.#publish(chatId, store.append(chatId, events, replaces), events);
+      const start = store.append(chatId, events, replaces);
+      const publish = this.#publisher(chatId);
+      publish(start, events);
 
       let waited = false;
       const sink = {
         store: (more: readonly ChatEvent[]) => store.append(chatId, more),
         publish: (from: number, more: readonly ChatEvent[]) => {
-          this.#publish(chatId, from, more);
+          publish(from, more);
           const waits = this.#runs.get(chatId)?.needsUser ?? false;
           if (waits !== waited) onListChange();
           waited = waits;

@@ -53,7 +53,7 @@ export function statusProblem(
   if (status === 404)
     return problem('model_not_found', `${who} has no such model or address.`, 'open_settings');
   if (status === 429) return problem('rate_limited', `${who} is limiting requests, or the quota is used up.`);
-  if (/context.{0,20}(length|window|size)|prompt is too long|too many tokens/i.test(words)) {
+  if (/context.{0,20}(length|window|size|limit)|prompt is too long|too many tokens/i.test(words)) {
     return problem(
       'context_overflow',
       'This chat and its tools no longer fit the model. Start a new chat, or leave some sources out.',

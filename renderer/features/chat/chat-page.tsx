@@ -79,7 +79,7 @@ export function ChatPage({ chatId, position }: { chatId?: string; position?: num
           </Button>
         )}
         <div role="log" aria-label="Transcript" className="flex flex-col gap-3.5 text-base">
-          {chatId !== undefined && <Turns chatId={chatId} transcript={transcript} />}
+          {chatId !== undefined && <Turns key={edition} chatId={chatId} transcript={transcript} />}
           {asked && (
             <Boundary key={asked.id}>
               <QuestionCard asked={asked} />

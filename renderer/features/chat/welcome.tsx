@@ -18,7 +18,7 @@ export function Welcome() {
         </h2>
         <p className="mt-1.5 text-muted-foreground">
           {ready
-            ? 'Ask a question, or type /mcp to see the tools.'
+            ? 'Ask a question. Type /mcp to see the tools, or @ to attach a resource.'
             : 'Connect your tools, choose a model, and ask.'}
         </p>
       </div>
