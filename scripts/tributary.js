@@ -3,11 +3,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureBuild } from './setup/checkout.js';
-import { foreground, root } from './setup/run.js';
+import { foreground, isCheckout, root, stop } from './setup/run.js';
 import { asApp, asNode, ensureRuntime, sandboxFlags } from './setup/runtime.js';
 
 const cli = join(root, 'out/main/cli.js');
-if (!existsSync(cli)) ensureBuild();
+if (!existsSync(cli)) {
+  if (!isCheckout) stop(`${cli} is missing. Install Tributary again, and let npm run its prepare script.`);
+  ensureBuild();
+}
 
 const args = process.argv.slice(2);
 const [first = ''] = args;

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { installed, root, step } from './run.js';
 
@@ -13,6 +13,9 @@ export function ensurePackages() {
 
 export function build() {
   step(process.execPath, [installed('electron-vite/bin/electron-vite.js'), 'build', '--logLevel=warn']);
+  // Vite gathers the licences of bundled scripts, but not of what a style sheet brings in.
+  copyFileSync(installed('@fontsource-variable/inter/LICENSE'), join(root, 'out/renderer/license-inter.txt'));
+  copyFileSync(installed('tailwindcss/LICENSE'), join(root, 'out/renderer/license-tailwindcss.txt'));
 }
 
 /** Builds, unless the last build is newer than all of the source. The renderer is written last. */

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { step, stop } from './run.js';
+import { isCheckout, step, stop } from './run.js';
 
 /** What Electron and keytar link against. */
 export const LIBRARIES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'libsecret-1-0'];
@@ -8,7 +8,7 @@ export const LIBRARIES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'lib
 export const TEST_TOOLS = ['xvfb', 'xauth', 'gnome-keyring', 'dbus-x11', 'openssl'];
 
 /**
- * Installs those of the packages that are missing. Systems without apt are left alone.
+ * Installs those of the packages that are missing; an installed copy only names them. Systems without apt are left alone.
  * @param {string[]} packages
  */
 export function ensureSystemPackages(packages) {
@@ -24,7 +24,7 @@ export function ensureSystemPackages(packages) {
   if (missing.length === 0) return;
 
   const isRoot = process.getuid?.() === 0;
-  if (!isRoot && spawnSync('sudo', ['-n', 'true']).status !== 0) {
+  if (!isCheckout || (!isRoot && spawnSync('sudo', ['-n', 'true']).status !== 0)) {
     stop(`Some system packages are missing. Run: sudo apt-get install ${missing.join(' ')}`);
   }
   /** @param {string[]} args */

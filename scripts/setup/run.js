@@ -1,9 +1,13 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
+
+/** A copy that npm has installed comes built, and without the source. */
+export const isCheckout = existsSync(join(root, 'electron.vite.config.ts'));
 
 /** @param {string} path A path inside node_modules. */
 export const installed = (path) => join(root, 'node_modules', path);

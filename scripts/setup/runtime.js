@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { ensureSystemPackages, LIBRARIES } from './debian.js';
-import { root, step, stop } from './run.js';
+import { isCheckout, root, step, stop } from './run.js';
 
 /**
  * Electron downloads its binary from GitHub. Where that is out of reach, development and tests use the
@@ -27,6 +27,12 @@ export function ensureRuntime() {
   ensureSystemPackages(LIBRARIES);
   console.error('Fetching the Electron runtime…');
   const download = spawnSync(process.execPath, [join(electronPackage(), 'install.js')], { encoding: 'utf8' });
+  if (download.status !== 0 && !isCheckout) {
+    stop(
+      `${download.stderr}\nElectron could not be downloaded into ${electronPackage()}. Try again as a user ` +
+        'who can write there, or set ELECTRON_OVERRIDE_DIST_PATH to a folder that holds it.',
+    );
+  }
   if (download.status !== 0) installFallback(download.stderr);
   return findRuntime() ?? stop('The Electron runtime was fetched but cannot be found.');
 }
