@@ -1,10 +1,16 @@
 appId: app.tributary.desktop
 productName: Tributary
+icon: electron/shell/icon.png
+artifactName: ${name}-${version}-${os}-${arch}.${ext}
+# The app does not update itself.
+publish: null
 directories:
   output: dist
 files:
   - out
+  - LICENSE
   - '!**/node_modules/keytar/{build,src,script}'
+  - '!**/node_modules/keytar/prebuilds/!(${platform}-${arch})/**'
   - '!**/node_modules/**/{docs,*.map}'
   # llama.cpp is never built here, so its source can go.
   - '!**/node_modules/node-llama-cpp/{bins,templates,llama/gitRelease.bundle}'
@@ -20,9 +26,23 @@ npmRebuild: false
 linux:
   executableName: tributary
   category: Development
-  target: AppImage
+  syncDesktopName: true
+  target: [AppImage, deb]
+# A deb also needs a homepage, which the workflow gives as -c.extraMetadata.homepage=URL.
+deb:
+  maintainer: The Tributary authors
+  depends:
+    - libasound2t64 | libasound2
+    - libgbm1
+    - libgtk-3-0
+    - libnotify4
+    - libnss3
+    - libsecret-1-0
+    - xdg-utils
 mac:
   category: public.app-category.developer-tools
+  # An ad-hoc signature, without which Apple silicon does not start it. It is not notarised.
+  identity: '-'
   target: dmg
 win:
   target: nsis
