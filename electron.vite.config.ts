@@ -38,6 +38,7 @@ export default defineConfig({
   main: {
     build: {
       target: 'node24',
+      license: { fileName: 'licenses.md' },
       rolldownOptions: {
         input: {
           main: 'electron/main.ts',
@@ -62,6 +63,7 @@ export default defineConfig({
     build: {
       target: 'chrome146',
       minify: true,
+      license: { fileName: 'licenses.md' },
       assetsInlineLimit: 0,
       chunkSizeWarningLimit: 1000,
       rolldownOptions: {

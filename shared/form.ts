@@ -136,7 +136,7 @@ export function dataOf(
   return JSON.parse(JSON.stringify(data)) as JsonObject;
 }
 
-export function valueOf(field: FormField, entered: Entered): unknown {
+function valueOf(field: FormField, entered: Entered): unknown {
   const { kind, options, required } = field;
   if (typeof entered !== 'string')
     return entered.length > 0 || required ? entered.map((index) => options[Number(index)]?.value) : undefined;

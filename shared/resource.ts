@@ -49,7 +49,6 @@ export const attachmentSchema = z.object({
   content: z.array(contentSchema),
 });
 
-export type Resource = Readonly<z.infer<typeof resourceSchema>>;
 export type ResourceList = Readonly<z.infer<typeof resourceListSchema>>;
 export type Template = ResourceList['templates'][number];
 export type Prompt = Readonly<z.infer<typeof promptSchema>>;

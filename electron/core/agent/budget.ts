@@ -2,8 +2,6 @@ import { NOTE_LIMITS } from '#shared/limits.ts';
 import { PROVIDERS } from '#shared/providers.ts';
 import type { ModelSettings } from '#shared/settings.ts';
 
-export type Budget = ReturnType<typeof budgetOf>;
-
 /** How a model's context is shared out, in tokens. */
 export function budgetOf({ provider, contextTokens }: ModelSettings) {
   const context = contextTokens ?? PROVIDERS[provider].contextTokens;

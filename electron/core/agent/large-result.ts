@@ -15,7 +15,7 @@ export function handleOf(callId: string): string {
   return `r_${shortHash(callId)}`;
 }
 
-export function isMedia(piece: Content): boolean {
+function isMedia(piece: Content): boolean {
   return piece.type === 'resource'
     ? piece.resource.text === undefined
     : ['image', 'audio'].includes(piece.type);
