@@ -1,5 +1,17 @@
 import type { Problem } from './problem.ts';
 
+const DAMAGED = 'it is damaged';
+
+/** By SQLite's primary result code. The others are mistakes of ours. */
+const DATABASE_REASONS: Partial<Record<number, string>> = {
+  5: 'another program is holding it',
+  8: 'it is read-only',
+  10: 'the disk is full or failing',
+  11: DAMAGED,
+  13: 'the disk is full',
+  26: DAMAGED,
+};
+
 /** A problem on its way up the stack. */
 export class Failure extends Error {
   readonly problem: Problem;
@@ -27,7 +39,27 @@ export function problemIn(error: unknown): Problem | undefined {
 }
 
 export function toProblem(error: unknown): Problem {
-  return problemIn(error) ?? { code: 'unexpected', message: messageOf(error) };
+  return problemIn(error) ?? databaseProblem(error) ?? { code: 'unexpected', message: messageOf(error) };
+}
+
+/** Why SQLite failed, if the cause lies with the disk or the file. */
+export function databaseReason(error: unknown): string | undefined {
+  const cause = causesOf(error).find((each) => 'errcode' in each);
+  return cause && DATABASE_REASONS[Number(cause.errcode) & 0xff];
+}
+
+export function isDamage(error: unknown): boolean {
+  return databaseReason(error) === DAMAGED;
+}
+
+/** Any statement can meet a full disk, so that is explained here and not at each of them. */
+function databaseProblem(error: unknown): Problem | undefined {
+  const reason = databaseReason(error);
+  if (!reason) return undefined;
+  const detail = isDamage(error)
+    ? "To start afresh, quit, and move the tributary.db files out of Tributary's home."
+    : undefined;
+  return { code: 'database_error', message: `Tributary's database could not be used: ${reason}.`, detail };
 }
 
 export function messageOf(error: unknown): string {

@@ -215,8 +215,10 @@ export class Chats {
         message: 'This chat is still answering, here or in another Tributary.',
       });
     const release = () => {
+      // A run whose ending could not be stored stays claimed, and so is ended later like one that crashed.
+      const isStored = this.#runs.get(chatId)?.isStored ?? true;
       this.#runs.delete(chatId);
-      store.swapRunner(chatId, self, undefined);
+      if (isStored) store.swapRunner(chatId, self, undefined);
       onListChange();
     };
 

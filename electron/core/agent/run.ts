@@ -1,5 +1,5 @@
 import type { ChatEvent, Ending } from '#shared/chat.ts';
-import { Failure, messageOf, problemIn, toProblem } from '#shared/failure.ts';
+import { databaseReason, Failure, messageOf, problemIn, toProblem } from '#shared/failure.ts';
 import type { Verdict } from '#shared/tool.ts';
 import { lastCalls, reduceTranscript, type Transcript } from '#shared/transcript.ts';
 import { ignore, unlessAborted } from '../system/abort.ts';
@@ -25,6 +25,8 @@ export class Run {
   readonly #sink: Sink;
   #transcript: Transcript;
   #unsent: ChatEvent[] = [];
+  /** What storage has refused. It is offered again with the next events, so that a chat has no gaps. */
+  #refused: { readonly events: readonly ChatEvent[]; readonly ending: Ending } | undefined;
   #position: number;
   #timer: NodeJS.Timeout | undefined;
 
@@ -41,6 +43,10 @@ export class Run {
 
   get needsUser(): boolean {
     return lastCalls(this.#transcript).some(({ state }) => ['asking', 'needs_auth'].includes(state.tag));
+  }
+
+  get isStored(): boolean {
+    return this.#refused === undefined;
   }
 
   stop(): void {
@@ -77,7 +83,7 @@ export class Run {
       ending = problem ? { tag: 'failed', problem } : { tag: 'stopped' };
     }
     this.emit({ type: 'run_ended', ending });
-    return ending;
+    return this.#refused?.ending ?? ending;
   }
 
   #ask(key: string, signal: AbortSignal): Promise<Verdict> {
@@ -106,15 +112,21 @@ export class Run {
   readonly #flush = (): void => {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const events = this.#unsent;
+    const earlier = this.#refused?.events ?? [];
+    let events = this.#unsent;
     this.#unsent = [];
     let from = this.#position;
     try {
-      from = this.#sink.store(events);
+      from = this.#sink.store([...earlier, ...events]) + earlier.length;
+      this.#refused = undefined;
     } catch (error) {
       // Nothing more may happen that would not be on record. The user still sees what did.
-      const message = `The chat could not be saved: ${messageOf(error)}.`;
-      this.#abort.abort(new Failure({ code: 'database_error', message, remedy: 'retry' }));
+      const message = `The chat could not be saved: ${databaseReason(error) ?? messageOf(error)}.`;
+      const problem = { code: 'database_error', message, remedy: 'retry' } as const;
+      const ending = { tag: 'failed', problem } as const;
+      events = events.map((event) => (event.type === 'run_ended' ? { ...event, ending } : event));
+      this.#refused = { events: [...earlier, ...events], ending };
+      this.#abort.abort(new Failure(problem));
     }
     this.#position = from + events.length;
     this.#sink.publish(from, events);
