@@ -61,6 +61,7 @@ export async function withSession(
       scriptWorker: join(import.meta.dirname, 'script-worker.js'),
       modelProcess: join(import.meta.dirname, 'model-process.js'),
     });
+    for (const warning of host.storageWarnings) note(`Warning: ${warning}`);
     if (options.trust) host.config.trust();
     return await command({ host, json, signal: interrupted.signal });
   } catch (error) {

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { mkdirSync, realpathSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Outcome } from '#shared/tool.ts';
@@ -75,6 +75,8 @@ export function ensureHome(env: Environment): string {
   const home = resolve(env.TRIBUTARY_HOME?.trim() ? env.TRIBUTARY_HOME : join(userHomeOf(env), '.tributary'));
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
+    // Chromium takes a home in which it cannot make its lock for one that is in use, and quits without a word.
+    accessSync(home, constants.W_OK);
     return realpathSync.native(home);
   } catch (error) {
     throw fileFailure('written', home, error);
@@ -90,7 +92,8 @@ export function createHost(ports: Ports) {
   const events = new EventEmitter<HostEvents>();
   const onChange = () => events.emit('workspace');
 
-  const db = openDatabase(home);
+  const storageWarnings: string[] = [];
+  const db = openDatabase(home, (warning) => storageWarnings.push(warning));
   const self = once(() => identify(process.pid));
   const environment = once(() => withLoginShell(ports.env));
   const network = new Network(environment, ports.systemProxy);
@@ -156,6 +159,7 @@ export function createHost(ports: Ports) {
 
   return {
     home,
+    storageWarnings,
     events,
     config,
     sources: pool,
@@ -181,7 +185,7 @@ export function createHost(ports: Ports) {
         project,
         sources,
         brokenFiles: [...brokenFiles],
-        warnings: [...warnings],
+        warnings: [...storageWarnings, ...warnings],
         keychainProblem: keychain.problem,
         model,
       };

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { Failure, messageOf } from '#shared/failure.ts';
+import { databaseReason, Failure, isDamage, messageOf } from '#shared/failure.ts';
+import { inodeOf, setAside } from './set-aside.ts';
 
 /** Each entry takes the database one version up. A released entry never changes. */
 const MIGRATIONS = [
@@ -81,26 +82,36 @@ const MIGRATIONS = [
 
 export type Database = DatabaseSync;
 
-/** Opens the home's database, which the window and any number of commands may share. */
-export function openDatabase(home: string): Database {
+/**
+ * Opens the home's database, which the window and any number of commands may share. A damaged one gives
+ * way to a new one, and `warn` is told where it went.
+ */
+export function openDatabase(home: string, warn?: (warning: string) => void): Database {
   const file = join(home, 'tributary.db');
   let db: Database | undefined;
   try {
-    db = new DatabaseSync(file, { timeout: 10_000 });
-    if (versionOf(db) > MIGRATIONS.length) {
-      const message = `${file} was written by a newer Tributary. Update this one to open it.`;
-      throw new Failure({ code: 'database_too_new', message });
+    const inode = inodeOf(file);
+    db = connect(file);
+    try {
+      return prepare(db, file);
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      // If the file is no longer the same, another process has set it aside already.
+      if (inodeOf(file) === inode) {
+        const folder = setAside(db, file);
+        warn?.(
+          `The database was damaged, so Tributary has started a new one. The old one, with your chats, is in ${folder}.`,
+        );
+      }
     }
-    db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON');
-    if (versionOf(db) < MIGRATIONS.length) migrate(db);
-    return db;
+    if (db.isOpen) db.close();
+    db = connect(file);
+    return prepare(db, file);
   } catch (cause) {
-    db?.close();
+    if (db?.isOpen) db.close();
     if (cause instanceof Failure) throw cause;
-    throw new Failure(
-      { code: 'database_error', message: `${file} could not be opened: ${messageOf(cause)}.` },
-      { cause },
-    );
+    const message = `${file} could not be opened: ${databaseReason(cause) ?? messageOf(cause)}.`;
+    throw new Failure({ code: 'database_error', message }, { cause });
   }
 }
 
@@ -114,6 +125,23 @@ export function transaction<Value>(db: Database, work: () => Value): Value {
     if (db.isTransaction) db.exec('ROLLBACK');
     throw error;
   }
+}
+
+function connect(file: string): Database {
+  return new DatabaseSync(file, { timeout: 10_000 });
+}
+
+function prepare(db: Database, file: string): Database {
+  if (versionOf(db) > MIGRATIONS.length) {
+    const message = `${file} was written by a newer Tributary. Update this one to open it.`;
+    throw new Failure({ code: 'database_too_new', message });
+  }
+  db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON');
+  if (versionOf(db) < MIGRATIONS.length) migrate(db);
+  // A full check would read the whole file at every start. This finds a table that is lost altogether.
+  for (const { name } of db.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage").all())
+    db.exec(`SELECT * FROM "${String(name)}" LIMIT 1`);
+  return db;
 }
 
 function migrate(db: Database): void {
