@@ -152,6 +152,16 @@ describe('discovery', () => {
     ).toEqual(Array(3).fill(resource(lab)));
   });
 
+  test('a resource that is a parent of the URL is sent exactly as published', async ({ world }) => {
+    const { host, lab, provider } = await setUp(world, { resource: ({ origin }) => `${origin}/team` });
+    world.sources({ lab: { url: `${lab.origin}/team/mcp` } });
+    host.config.reload();
+    await host.signIn('lab');
+    expect([...provider.authorizations, ...provider.tokenRequests].map(({ resource }) => resource)).toEqual(
+      Array(2).fill(`${lab.origin}/team`),
+    );
+  });
+
   test.for([
     ['its own metadata', ['/.well-known/oauth-authorization-server', '/authorize', '/token', '/register']],
     ['only the default paths', ['/authorize', '/token', '/register']],

@@ -65,6 +65,17 @@ describe.for(REMOTE)('over %s', ([, definitionOf]) => {
     await expect.poll(() => host.status('lab')).toBe('connected');
   });
 
+  test('after a sleep in which the session ended unnoticed, it connects again with no call made', async ({
+    world,
+  }) => {
+    const { lab, host } = await connected(world);
+    lab.forgetSessions();
+    host.sources.recheck();
+    await expect.poll(() => lab.requests.filter(({ method }) => method === 'tools/list')).toHaveLength(2);
+    await expect.poll(() => host.status('lab')).toBe('connected');
+    expect(await host.use('lab', 'write')).toBe('write got {}');
+  });
+
   test('a 500 leaves a write unknown, and a 429 is a plain refusal', async ({ world }) => {
     const { lab, host } = await connected(world);
     for (const [status, code] of [

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
-import { describe, expect } from 'vitest';
+import { describe, expect, vi } from 'vitest';
 import { runCli, startCli } from '#fixtures/cli.ts';
 import { openHost } from '#fixtures/host.ts';
 import { LAB, localLab } from '#fixtures/servers.ts';
@@ -149,6 +149,22 @@ describe('output', () => {
     expect(await host.use('quick', 'read')).toBe('read got {}');
     await expect.poll(async () => (await host.detail('slow')).output.at(-1)?.text).toBe('downloading 40%');
     expect(host.status('slow')).toBe('connecting');
+  });
+
+  test('a first start that takes over a minute connects', async ({ world }) => {
+    const lab = localLab(world, { awaits: `${world.userHome}/downloaded` });
+    world.sources({ lab: lab.definition });
+    const host = openHost(world, { lifetime: 'command' });
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+    world.defer(() => vi.useRealTimers());
+    const settled = host.settled('lab');
+    await expect.poll(lab.pids).toHaveLength(1);
+    for (let second = 0; second < 70; second++) await vi.advanceTimersByTimeAsync(1000);
+    expect(host.status('lab')).toBe('connecting');
+
+    world.write('downloaded', '');
+    expect(await settled).toMatchObject({ status: 'connected' });
+    expect(lab.pids()).toHaveLength(1);
   });
 });
 
