@@ -6,7 +6,7 @@ import type { McpSettings } from '#shared/settings.ts';
 import { clip, duration, oneLine } from '#shared/text.ts';
 import { connectProblem } from '../system/network-problem.ts';
 import { NotSent } from './child-transport.ts';
-import { hasSdkCode, httpErrorIn, isServerError, serverSaid } from './diagnosis.ts';
+import { hasSdkCode, httpErrorIn, isServerError, serverSaid, WEB_PAGE } from './diagnosis.ts';
 import { OutOfTime } from './exchanges.ts';
 import type { Wire } from './wire.ts';
 
@@ -35,6 +35,9 @@ export function outcomeUnknown({ problem }: Dropped): Failure {
 export async function callFailure(error: unknown, readOnly: boolean, wire: Wire, limits: McpSettings) {
   const keep = (failure: Failure) => ({ failure, lost: false });
 
+  // A gateway's page can stand in for the answer to a call that has run.
+  if (error instanceof Failure && error.problem === WEB_PAGE)
+    return { failure: new Dropped(WEB_PAGE, true), lost: true };
   // A missing scope leaves the source's other tools working.
   if (error instanceof Failure) return { failure: error, lost: error.problem.code !== 'insufficient_scope' };
   if (isServerError(error)) {

@@ -100,6 +100,19 @@ test('a 400 that only mentions a session does not make a write run twice', async
   expect(lab.requests.filter(({ method }) => method === 'tools/call')).toHaveLength(1);
 });
 
+test.for([
+  ['a web page', 'text/html', '<h1>Down for maintenance</h1>'],
+  ['half a message', 'application/json', '{"jsonrpc":'],
+  ['bytes', 'application/octet-stream', '\0'],
+])('a write that is answered with %s has an unknown outcome', async ([, type, text], { world }) => {
+  const intercept = (_request, response, body) =>
+    body?.method === 'tools/call' && (response.writeHead(200, { 'content-type': type }).end(text), true);
+  const lab = await remoteLab(world, { intercept });
+  world.sources({ lab: { url: lab.url } });
+  expect(await openHost(world).use('lab', 'write')).toMatchObject({ code: 'outcome_unknown' });
+  expect(lab.requests.filter(({ method }) => method === 'tools/call')).toHaveLength(1);
+});
+
 test('a connection that is lost while its tools are being listed is not taken for a good one', async ({
   world,
 }) => {
