@@ -2,6 +2,7 @@ import { nativeTheme, type Rectangle } from 'electron';
 import Store from 'electron-store';
 import { z } from 'zod';
 import { type Preferences, preferencesSchema } from '#shared/settings.ts';
+import { fileFailure } from '../core/system/files.ts';
 
 const MAX_RECENT_PROJECTS = 8;
 
@@ -31,11 +32,19 @@ export function openPreferences() {
   let current: Preferences = { ...DEFAULTS, ...Object.fromEntries(valid) };
   nativeTheme.themeSource = current.theme;
 
+  function save(values: Record<string, unknown>): void {
+    try {
+      store.set(values);
+    } catch (error) {
+      throw fileFailure('written', store.path, error);
+    }
+  }
+
   function set(change: Partial<Preferences>): void {
     current = { ...current, ...change };
     nativeTheme.themeSource = current.theme;
     for (const listener of listeners) listener(current);
-    store.set(change);
+    save(change);
   }
 
   return {
@@ -45,7 +54,7 @@ export function openPreferences() {
 
     lastProject: () => z.string().safeParse(store.get('project')).data,
     rememberProject(root: string | undefined): void {
-      store.set('project', root ?? null);
+      save({ project: root ?? null });
       if (root)
         set({
           recentProjects: [...new Set([root, ...current.recentProjects])].slice(0, MAX_RECENT_PROJECTS),
@@ -54,7 +63,11 @@ export function openPreferences() {
 
     windowState: () => windowStateSchema.safeParse(store.get('window')).data,
     rememberWindow(bounds: Rectangle, maximized: boolean): void {
-      store.set('window', { bounds, maximized });
+      try {
+        save({ window: { bounds, maximized } });
+      } catch {
+        // A full disk must not keep the window from closing.
+      }
     },
   };
 }
