@@ -68,6 +68,8 @@ interface Dependencies {
 export class Chats {
   readonly #with: Dependencies;
   readonly #runs = new Map<string, Run>();
+  /** The ends of runs that were shown but that the disk refused. Their chats stay claimed until it takes them. */
+  readonly #unstored = new Map<string, readonly ChatEvent[]>();
   readonly #stored: (chatId: string) => Transcript;
 
   constructor(dependencies: Dependencies) {
@@ -215,10 +217,10 @@ export class Chats {
         message: 'This chat is still answering, here or in another Tributary.',
       });
     const release = () => {
-      // A run whose ending could not be stored stays claimed, and so is ended later like one that crashed.
-      const isStored = this.#runs.get(chatId)?.isStored ?? true;
+      const unstored = this.#runs.get(chatId)?.unstored;
       this.#runs.delete(chatId);
-      if (isStored) store.swapRunner(chatId, self, undefined);
+      if (unstored) this.#unstored.set(chatId, unstored);
+      else store.swapRunner(chatId, self, undefined);
       onListChange();
     };
 
@@ -263,12 +265,15 @@ export class Chats {
     }
   }
 
-  /** Gives an ending to a run whose process was killed. */
+  /** Gives an ending to a run whose process was killed, or whose disk was full. */
   async #endAbandonedRun(chatId: string): Promise<void> {
     const { store } = this.#with;
     const runner = store.runner(chatId);
     if (!runner || this.#runs.has(chatId)) return;
     if (runner.pid !== process.pid && (await stillRunning([runner])).length > 0) return;
+    const unstored = this.#unstored.get(chatId);
+    if (unstored) store.append(chatId, unstored);
+    this.#unstored.delete(chatId);
     if (store.swapRunner(chatId, runner, undefined) && this.#stored(chatId).running)
       this.record(chatId, { type: 'run_ended', ending: CRASHED });
   }

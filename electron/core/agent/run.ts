@@ -45,8 +45,8 @@ export class Run {
     return lastCalls(this.#transcript).some(({ state }) => ['asking', 'needs_auth'].includes(state.tag));
   }
 
-  get isStored(): boolean {
-    return this.#refused === undefined;
+  get unstored(): readonly ChatEvent[] | undefined {
+    return this.#refused?.events;
   }
 
   stop(): void {
