@@ -4,10 +4,10 @@ import { repo } from '#fixtures/world.ts';
 import { bounded } from './waiting.ts';
 
 /** The built app, driven through the bridge that its own page uses. */
-export async function startApp(world) {
+export async function startApp(world, executablePath = process.execPath) {
   const app = await _electron.launch({
-    executablePath: process.execPath,
-    args: [repo, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])],
+    executablePath,
+    args: [repo, '--no-sandbox'],
     env: world.env,
   });
   const child = app.process();
@@ -28,6 +28,7 @@ export async function startApp(world) {
   return {
     /** The ends of runs that the window has been told of. */
     endings,
+    page,
     kill,
     quit: () => bounded('Quitting', app.close()),
     async request(method, input) {
