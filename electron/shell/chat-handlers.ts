@@ -3,6 +3,7 @@ import { resultText } from '#shared/content.ts';
 import { toMarkdown } from '#shared/markdown.ts';
 import { attachFile } from '../core/agent/attachments.ts';
 import type { Host } from '../core/host.ts';
+import { ignore } from '../core/system/abort.ts';
 import type { Handlers } from './ipc.ts';
 import type { SaveAs } from './save-as.ts';
 
@@ -30,7 +31,7 @@ export function chatHandlers(
 
     'chats.send': (message) => chats.send(message),
     'chats.retry': ({ chatId }) => chats.retry(chatId),
-    'chats.compact': async ({ chatId }) => void (await chats.compact(chatId)),
+    'chats.compact': ({ chatId }) => chats.compact(chatId).then(ignore),
     'chats.stop': ({ chatId }) => chats.stop((id) => id === chatId),
     'chats.skipWaiting': ({ chatId }) => chats.run(chatId)?.skipWaiting(),
     'chats.judge': ({ chatId, callId, verdict }) => chats.run(chatId)?.judge(callId, verdict),

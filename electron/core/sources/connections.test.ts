@@ -65,6 +65,17 @@ describe.for(REMOTE)('over %s', ([, definitionOf]) => {
     await expect.poll(() => host.status('lab')).toBe('connected');
   });
 
+  test('after a sleep in which the session ended unnoticed, it connects again with no call made', async ({
+    world,
+  }) => {
+    const { lab, host } = await connected(world);
+    lab.forgetSessions();
+    host.sources.recheck();
+    await expect.poll(() => lab.requests.filter(({ method }) => method === 'tools/list')).toHaveLength(2);
+    await expect.poll(() => host.status('lab')).toBe('connected');
+    expect(await host.use('lab', 'write')).toBe('write got {}');
+  });
+
   test('a 500 leaves a write unknown, and a 429 is a plain refusal', async ({ world }) => {
     const { lab, host } = await connected(world);
     for (const [status, code] of [
@@ -86,6 +97,19 @@ test('a 400 that only mentions a session does not make a write run twice', async
   const lab = await remoteLab(world, { intercept });
   world.sources({ lab: { url: lab.url } });
   expect(await openHost(world).use('lab', 'write')).toMatchObject({ code: 'http_error' });
+  expect(lab.requests.filter(({ method }) => method === 'tools/call')).toHaveLength(1);
+});
+
+test.for([
+  ['a web page', 'text/html', '<h1>Down for maintenance</h1>'],
+  ['half a message', 'application/json', '{"jsonrpc":'],
+  ['bytes', 'application/octet-stream', '\0'],
+])('a write that is answered with %s has an unknown outcome', async ([, type, text], { world }) => {
+  const intercept = (_request, response, body) =>
+    body?.method === 'tools/call' && (response.writeHead(200, { 'content-type': type }).end(text), true);
+  const lab = await remoteLab(world, { intercept });
+  world.sources({ lab: { url: lab.url } });
+  expect(await openHost(world).use('lab', 'write')).toMatchObject({ code: 'outcome_unknown' });
   expect(lab.requests.filter(({ method }) => method === 'tools/call')).toHaveLength(1);
 });
 
