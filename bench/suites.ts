@@ -14,6 +14,8 @@ const SPEED = [
 ];
 
 export const figures = catalog ? await catalogFigures(catalog) : [];
-for (const [measure, ...names] of SPEED)
-  if (only.length > 0 ? names.some((name) => only.includes(name)) : !catalog)
-    figures.push(...(await measure()));
+for (const [measure, ...names] of SPEED) {
+  if (only.length > 0 ? !names.some((name) => only.includes(name)) : catalog) continue;
+  console.error(`Measuring ${names.join(' and ')}…`);
+  figures.push(...(await measure()));
+}

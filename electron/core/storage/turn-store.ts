@@ -13,6 +13,13 @@ export function createTurnStore(db: Database) {
   const startAt = db.prepare(
     'SELECT position FROM turns WHERE chat_id = ? AND position <= ? ORDER BY position DESC LIMIT 1 OFFSET ?',
   );
+  const remove = db.prepare('DELETE FROM turns WHERE chat_id = ? AND position = ?');
+  const insert = db.prepare(
+    `INSERT INTO turns (chat_id, position, text)
+     SELECT ?1, ?2, coalesce(group_concat(coalesce(event ->> 'text', char(10)), '' ORDER BY position), '')
+     FROM events WHERE chat_id = ?1 AND position >= ?2
+     AND (event ->> 'type' IN ('user_message', 'step_started') OR event ->> 'kind' = 'text')`,
+  );
 
   return {
     /** Where a chat's last `count` turns up to `position` begin. */
@@ -21,13 +28,8 @@ export function createTurnStore(db: Database) {
 
     /** Writes the row of the turn that begins at `position`, from the events as they are now. */
     write(chatId: string, position: number): void {
-      db.prepare('DELETE FROM turns WHERE chat_id = ? AND position = ?').run(chatId, position);
-      db.prepare(
-        `INSERT INTO turns (chat_id, position, text)
-         SELECT ?1, ?2, coalesce(group_concat(coalesce(event ->> 'text', char(10)), '' ORDER BY position), '')
-         FROM events WHERE chat_id = ?1 AND position >= ?2
-         AND (event ->> 'type' IN ('user_message', 'step_started') OR event ->> 'kind' = 'text')`,
-      ).run(chatId, position);
+      remove.run(chatId, position);
+      insert.run(chatId, position);
     },
 
     /** The index keeps the words of a removed turn until it is merged. FTS5's own secure deletion is far slower. */
