@@ -1,7 +1,7 @@
 // The app's start and its idle memory, beside an empty window's. No test driver is attached to either.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { localLab } from '#fixtures/servers.ts';
@@ -49,7 +49,7 @@ async function start(world, entry, isReady) {
 
 /** The proportional set size, in kB, of Electron's processes under this one. The servers are not the app's own. */
 function memoryOf(pid) {
-  if (readlinkSync(`/proc/${pid}/exe`) !== process.execPath) return 0;
+  if (!existsSync(`/proc/${pid}/exe`) || readlinkSync(`/proc/${pid}/exe`) !== process.execPath) return 0;
   const children = readdirSync(`/proc/${pid}/task`).flatMap(
     (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
   );

@@ -46,6 +46,8 @@ export interface Ports {
    * there is no keyring. A command starts only what it needs.
    */
   readonly lifetime: 'window' | 'command';
+  /** No source starts before this, so that twenty servers do not hold up a window's first paint. */
+  readonly ready?: Promise<unknown>;
   /** Whether a user is there to answer approvals and sign-ins. */
   readonly attended: boolean;
   readonly showSignIn: ShowSignIn;
@@ -95,7 +97,10 @@ export function createHost(ports: Ports) {
   const storageWarnings: string[] = [];
   const db = openDatabase(home, (warning) => storageWarnings.push(warning));
   const self = once(() => identify(process.pid));
-  const environment = once(() => withLoginShell(ports.env));
+  const environment = once(async () => {
+    await ports.ready;
+    return withLoginShell(ports.env);
+  });
   const network = new Network(environment, ports.systemProxy);
   const keychain = new Keychain({ home, withoutKeyring: isWindow ? 'keep_in_memory' : 'refuse', onChange });
   const config = new Config({

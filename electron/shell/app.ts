@@ -7,7 +7,7 @@ import { createInbox } from '../core/tools/inbox.ts';
 import { serveApps } from './app-frames.ts';
 import { createHandlers, openProject } from './handlers.ts';
 import { publisher, serve } from './ipc.ts';
-import { bringForward, openMainWindow } from './main-window.ts';
+import { bringForward, openMainWindow, painted } from './main-window.ts';
 import { installContextMenu, installMenu } from './menu.ts';
 import { builtFile } from './pages.ts';
 import { jobsInWorkers, systemProxy } from './ports.ts';
@@ -44,6 +44,7 @@ export function startApp(): void {
     env: process.env,
     lifetime: 'window',
     attended: true,
+    ready: painted(window),
     showSignIn: signInPort(preferences, () => window),
     scriptWorker: builtFile('main/script-worker.js'),
     modelProcess: builtFile('main/model-process.js'),

@@ -1,8 +1,12 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { BrowserWindow, type Rectangle, screen, shell } from 'electron';
 import { isWebUrl } from '#shared/url.ts';
 import icon from './icon.png?asset';
 import { background, builtFile, denyPermissionsExcept, LOCKED_DOWN, pageUrl } from './pages.ts';
 import type { PreferenceStore } from './preferences.ts';
+
+const FIRST_SCREEN_MS = 300;
 
 export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
   const saved = preferences.windowState();
@@ -41,6 +45,12 @@ export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
   });
   void window.loadURL(home);
   return window;
+}
+
+/** Settles a moment after the page has loaded, or failed to, by when it has drawn its first screen. */
+export async function painted({ webContents }: BrowserWindow): Promise<void> {
+  await once(webContents, 'did-stop-loading');
+  await sleep(FIRST_SCREEN_MS);
 }
 
 export function bringForward(window: BrowserWindow): void {

@@ -39,23 +39,22 @@ export function modelResult(callId: string, outcome: Outcome, limits: ResultLimi
   }
 
   const { result, fullLength } = outcome;
-  const { text, images } = modelContent(result, limits.images);
+  const { text, images } = modelContent(
+    result,
+    limits.tokens === 0 ? 'room was short' : limits.images ? undefined : 'this model does not take images',
+  );
   const whole = { length: fullLength ?? text.length, handle: handleOf(callId) };
   const shown = excerpt(text || '[The tool finished and returned no content.]', limits.tokens, whole);
   return { text: shown, images, isError: result.isError === true };
 }
 
 /** Content as text and the images that can be sent. The text says why any other is left out. */
-export function modelContent(result: ToolResult, takesImages: boolean): Pick<ModelResult, 'text' | 'images'> {
+export function modelContent(result: ToolResult, whyNoImages?: string): Pick<ModelResult, 'text' | 'images'> {
   const images: Image[] = [];
   const content = result.content.map((piece): Content => {
     const given = imageIn(piece);
     if (given === undefined) return piece;
-    const image = !takesImages
-      ? 'it is not being sent'
-      : images.length < MAX_IMAGES
-        ? inspectImage(given)
-        : 'there are too many';
+    const image = whyNoImages ?? (images.length < MAX_IMAGES ? inspectImage(given) : 'there are too many');
     if (typeof image === 'string') return { type: 'text', text: `[An image is left out: ${image}.]` };
     images.push(image);
     return piece;

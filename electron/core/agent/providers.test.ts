@@ -158,7 +158,6 @@ describe.for(REMOTE_PROVIDER_IDS)('%s', (provider) => {
     [{ status: 401, error: `Bad key ${API_KEY}` }, 'model_auth'],
     [{ status: 429, error: 'Slow down' }, 'rate_limited'],
     [{ status: 529, error: 'Overloaded' }, 'model_unavailable'],
-    [{ status: 400, error: 'The prompt is too long' }, 'context_overflow'],
     [{ text: 'Half an ans', ending: 'cut' }, 'connection_lost'],
     [{ text: 'Half an ans', ending: 'end' }, 'model_error'],
   ])('explains %j, and Retry goes on from there', async ([answer, code], { world }) => {
@@ -174,6 +173,13 @@ describe.for(REMOTE_PROVIDER_IDS)('%s', (provider) => {
     await host.chats.run(chat.chatId).done;
     expect(chat.answer()).toBe('A whole answer.');
     expect(model.requests[1].text).toBe(model.requests[0].text);
+  });
+
+  test('is asked once more after an overflow, which is then explained', async ({ world }) => {
+    const model = await startModel(world, { provider });
+    model.otherwise = { status: 400, error: 'The prompt is too long' };
+    const { problem } = await (await openHost(world).say('Go')).done;
+    expect([problem.code, model.requests.length]).toEqual(['context_overflow', 2]);
   });
 
   test('does not take the key along a redirect', async ({ world }) => {

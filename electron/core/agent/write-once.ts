@@ -48,6 +48,6 @@ export async function writeOnce(model: Model, brief: Brief, signal: AbortSignal)
 
 function toMessage({ role, content }: Message): ModelMessage {
   if (role === 'assistant') return { role, content: content.map(contentText).join('\n').toWellFormed() };
-  const { text, images } = modelContent({ content }, true);
+  const { text, images } = modelContent({ content });
   return { role, content: [{ type: 'text', text: text.toWellFormed() }, ...images.map(filePart)] };
 }
