@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { app } from 'electron';
-import { ensureHome } from './core/host.ts';
+import { ensureHome } from './core/system/home.ts';
 import { registerAppScheme } from './shell/app-frames.ts';
 import { projectArgument, showFailure, startApp } from './shell/app.ts';
 

@@ -28,7 +28,3 @@ export const builtInModelsSchema = z.object({ hub: z.string(), models: z.array(b
 export type DownloadState = Readonly<z.infer<typeof downloadStateSchema>>;
 export type BuiltInModel = Readonly<z.infer<typeof builtInModelSchema>>;
 export type BuiltInModels = Readonly<z.infer<typeof builtInModelsSchema>>;
-
-export function fileSize(bytes: number): string {
-  return bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
-}

@@ -120,8 +120,6 @@ export const draftSchema = z.object({ text: z.string(), attachments: z.array(att
 /** `position` is that of the turn's message. */
 export const searchHitSchema = z.object({ chatId: z.string(), position: z.number(), snippet: z.string() });
 
-/** How long a deleted chat can be had back. */
-export const UNDO_MS = 10_000;
 export const MAX_MESSAGE_LENGTH = 1_000_000;
 
 export type ProviderData = z.infer<typeof providerDataSchema>;

@@ -1,5 +1,3 @@
-import { z } from 'zod';
-
 /** What the menus, the palette and the keyboard can do. `key` goes with Ctrl, or with ⌘ on a Mac. */
 export const COMMANDS = {
   newChat: { label: 'New chat', key: 'N' },
@@ -19,4 +17,3 @@ export const COMMANDS = {
 export type CommandId = keyof typeof COMMANDS;
 
 export const COMMAND_IDS = Object.keys(COMMANDS) as CommandId[];
-export const commandIdSchema = z.enum(COMMAND_IDS);

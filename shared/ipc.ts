@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { chatRequests, chatTopics } from './chat-ipc.ts';
-import { commandIdSchema } from './commands.ts';
+import { COMMAND_IDS } from './commands.ts';
 import { modelRequests, modelTopics } from './model-ipc.ts';
 import { activitySchema, ruleListSchema, treatmentSchema } from './permissions.ts';
 import type { Problem } from './problem.ts';
@@ -71,7 +71,7 @@ export const requests = {
 export const topics = {
   workspace: workspaceSchema,
   preferences: preferencesSchema,
-  command: commandIdSchema,
+  command: z.enum(COMMAND_IDS),
   ...chatTopics,
   activity: nothing,
   ...modelTopics,

@@ -23,3 +23,9 @@ export const KEPT_LENGTH = { head: 40_000, tail: 10_000 };
 /** Of a file, a resource or a prompt. */
 export const MAX_ATTACHMENT_MB = 20;
 export const MAX_ATTACHMENTS = 20;
+
+/** How long a deleted chat can be had back. */
+export const UNDO_MS = 10_000;
+
+/** How many of a source's messages are kept. */
+export const MAX_TRAFFIC = 500;

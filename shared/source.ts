@@ -37,8 +37,6 @@ const placeSchema = z.object({ file: z.string(), line: z.number() });
 /** A log message has a level. What the server printed has none. */
 const outputLineSchema = z.object({ at: z.number(), text: z.string(), level: z.string().optional() });
 
-export const MAX_TRAFFIC = 500;
-
 export const trafficEntrySchema = z.object({
   serial: z.number(),
   at: z.number(),

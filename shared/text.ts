@@ -64,3 +64,7 @@ export function matches(query: string, ...texts: (string | undefined)[]): boolea
     .split(/\s+/)
     .every((word) => all.includes(word));
 }
+
+export function fileSize(bytes: number): string {
+  return bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}

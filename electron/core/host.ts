@@ -1,10 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { accessSync, constants, mkdirSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
 import type { Outcome } from '#shared/tool.ts';
 import type { Workspace } from '#shared/workspace.ts';
-import { createAnswerer } from './agent/answerer.ts';
 import { type ChatEvents, Chats } from './agent/chats.ts';
 import { createModels } from './agent/models.ts';
 import { createTrash } from './agent/trash.ts';
@@ -20,7 +16,7 @@ import { createEditor } from './setup/editor.ts';
 import { createImporter } from './setup/importer.ts';
 import { createRulesEditor } from './setup/rules-editor.ts';
 import { detailOf, summaryOf } from './setup/views.ts';
-import type { SourceContext } from './sources/open.ts';
+import type { SourceContext } from './sources/context.ts';
 import { createLedger, endOrphans } from './sources/orphans.ts';
 import { Pool } from './sources/pool.ts';
 import { createActivityStore } from './storage/activity-store.ts';
@@ -30,7 +26,7 @@ import { createDraftStore } from './storage/draft-store.ts';
 import { createListingStore } from './storage/listing-store.ts';
 import { createPinStore } from './storage/pin-store.ts';
 import { type Environment, withLoginShell } from './system/environment.ts';
-import { fileFailure } from './system/files.ts';
+import { ensureHome, userHomeOf } from './system/home.ts';
 import { Network, type SystemProxy } from './system/network.ts';
 import { identify } from './system/processes.ts';
 import { type AskUser, createAsk } from './tools/asking.ts';
@@ -72,19 +68,6 @@ interface HostEvents {
 
 export type Host = ReturnType<typeof createHost>;
 
-/** Makes the home if it is not there yet, and gives its real path. */
-export function ensureHome(env: Environment): string {
-  const home = resolve(env.TRIBUTARY_HOME?.trim() ? env.TRIBUTARY_HOME : join(userHomeOf(env), '.tributary'));
-  try {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
-    // Chromium takes a home in which it cannot make its lock for one that is in use, and quits without a word.
-    accessSync(home, constants.W_OK);
-    return realpathSync.native(home);
-  } catch (error) {
-    throw fileFailure('written', home, error);
-  }
-}
-
 /** The only way into the core. */
 export function createHost(ports: Ports) {
   const home = ensureHome(ports.env);
@@ -97,10 +80,7 @@ export function createHost(ports: Ports) {
   const storageWarnings: string[] = [];
   const db = openDatabase(home, (warning) => storageWarnings.push(warning));
   const self = once(() => identify(process.pid));
-  const environment = once(async () => {
-    await ports.ready;
-    return withLoginShell(ports.env);
-  });
+  const environment = once(() => withLoginShell(ports.env));
   const network = new Network(environment, ports.systemProxy);
   const keychain = new Keychain({ home, withoutKeyring: isWindow ? 'keep_in_memory' : 'refuse', onChange });
   const config = new Config({
@@ -122,6 +102,7 @@ export function createHost(ports: Ports) {
     readOpenApi: jobs.readOpenApi,
     ledger: createLedger(home, self),
     orphansEnded: endOrphans(home),
+    ready: ports.ready,
     showSignIn: ports.showSignIn,
   };
   const activity = createActivityStore(db, ports.lifetime, () => events.emit('activity'));
@@ -136,7 +117,8 @@ export function createHost(ports: Ports) {
   const ask = createAsk(ports.askUser);
   const pool = new Pool(context, {
     eager: isWindow,
-    answererFor: createAnswerer(ask, models, activity),
+    answererFor: async (source) =>
+      (await import('./agent/answerer.ts')).answererFor(source, { ask, models, activity }),
     onChange,
   });
   const guard = createGuard(home, context.pins, () => {
@@ -234,10 +216,6 @@ export function createHost(ports: Ports) {
       db.close();
     }),
   };
-}
-
-function userHomeOf(env: Environment): string {
-  return env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
 }
 
 function once<Value>(work: () => Promise<Value>): () => Promise<Value> {

@@ -6,7 +6,6 @@ import { interruption } from '#shared/transcript.ts';
 import { attach, draftOf } from '../core/agent/attachments.ts';
 import type { Host } from '../core/host.ts';
 import { diagnosticsOf, trafficOf } from '../core/setup/diagnostics.ts';
-import { expandTemplate } from '../core/sources/library.ts';
 import type { Inbox } from '../core/tools/inbox.ts';
 import type { Handlers, Publish } from './ipc.ts';
 import type { SaveAs } from './save-as.ts';
@@ -26,7 +25,8 @@ export function protocolHandlers(
 
   return {
     'resources.list': ({ slug }) => library(slug).resources(),
-    'resources.expand': ({ template, values }) => expandTemplate(template, values),
+    'resources.expand': async ({ template, values }) =>
+      (await import('../core/sources/templates.ts')).expandTemplate(template, values),
     'resources.read': ({ slug, uri }) => library(slug).read(uri, BY_USER),
     'resources.watch': ({ slug, uri }) => library(slug).watch(uri),
     'resources.attach': async ({ slug, uri, name }) => attach(name, await library(slug).read(uri, BY_USER)),

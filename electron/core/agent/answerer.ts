@@ -26,9 +26,15 @@ const MAX_SAMPLING_MESSAGES = 100;
 /** The code that the protocol gives to a user's refusal. */
 const REJECTED = -1;
 
+interface Means {
+  readonly ask: Ask;
+  readonly models: Models;
+  readonly activity: ActivityStore;
+}
+
 /* eslint-disable @typescript-eslint/no-deprecated -- servers in use still need sampling */
-export function createAnswerer(ask: Ask, models: Models, activity: ActivityStore) {
-  async function sample(source: Source, request: CreateMessageRequestParams, occasion: Occasion | undefined) {
+export function answererFor(source: Source, { ask, models, activity }: Means): Answerer {
+  async function sample(request: CreateMessageRequestParams, occasion: Occasion | undefined) {
     const record = {
       source: source.configured.name,
       tool: 'sampling/createMessage',
@@ -76,7 +82,7 @@ export function createAnswerer(ask: Ask, models: Models, activity: ActivityStore
     }
   }
 
-  return (source: Source): Answerer => ({
+  return {
     async elicit(request, occasion) {
       const { message } = request;
       const question: Question =
@@ -97,7 +103,7 @@ export function createAnswerer(ask: Ask, models: Models, activity: ActivityStore
     },
     // The provider's own words, and the user's paths, are none of a server's business.
     sample: (request, occasion) =>
-      sample(source, request, occasion).catch((error: unknown) => {
+      sample(request, occasion).catch((error: unknown) => {
         if (error instanceof ProtocolError) throw error;
         source.output.add(`Its request for the model failed: ${explain(toProblem(error))}`, 'error');
         throw new ProtocolError(
@@ -107,7 +113,7 @@ export function createAnswerer(ask: Ask, models: Models, activity: ActivityStore
       }),
     finished: async (occasion) =>
       ((await ask(source, { kind: 'finished' }, occasion))?.verdict ?? 'deny') !== 'deny',
-  });
+  };
 }
 
 function checked(question: Extract<Question, { message: string }>, { mask }: Source): Question {

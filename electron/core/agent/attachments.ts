@@ -1,6 +1,6 @@
 // What can go with a message.
 import { randomUUID } from 'node:crypto';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Failure } from '#shared/failure.ts';
 import { MAX_ATTACHMENT_MB, MAX_ATTACHMENTS } from '#shared/limits.ts';
 import type { Attachment, Message } from '#shared/resource.ts';

@@ -1,5 +1,5 @@
-import { UNDO_MS } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
+import { UNDO_MS } from '#shared/limits.ts';
 import { ignore } from '../system/abort.ts';
 import type { Chats } from './chats.ts';
 

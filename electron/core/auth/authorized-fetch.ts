@@ -1,28 +1,12 @@
 import { computeScopeUnion, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { Failure } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import { clip } from '#shared/text.ts';
 import { ignore } from '../system/abort.ts';
 import type { Fetch } from '../system/network.ts';
+import { AuthRequired } from './auth-required.ts';
 import { type AuthContext, WANTED_SCOPE } from './oauth-records.ts';
 import type { Tokens } from './tokens.ts';
-
-export type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
-
-/** The server turned a request away, without running it, for want of credentials or of a scope. */
-export class AuthRequired extends Failure {
-  readonly challenge: Challenge;
-
-  constructor(problem: Problem, challenge: Challenge) {
-    super(problem);
-    this.challenge = challenge;
-  }
-}
-
-export function isAuthProblem({ code }: Problem): boolean {
-  return code === 'needs_auth' || code === 'insufficient_scope';
-}
 
 export interface Credentials {
   /** Absent where the definition sets `Authorization` itself. */

@@ -10,7 +10,8 @@ import { z } from 'zod';
 import { Failure, problemIn, systemCode } from '#shared/failure.ts';
 import { DEFAULT_REDIRECT_PORT, redirectUrl } from '#shared/url.ts';
 import { ignore, unlessAborted } from '../system/abort.ts';
-import type { Challenge } from './authorized-fetch.ts';
+import { SIGN_IN_CANCELLED } from './auth-required.ts';
+import type { Challenge } from './auth-required.ts';
 import { type Callback, listenForCallback } from './callback.ts';
 import { configuredClient, isReusable, register } from './client.ts';
 import { discoverProvider, type Provider } from './discovery.ts';
@@ -41,8 +42,6 @@ export interface SignInRequest extends AuthTarget {
   readonly show: ShowSignIn;
   readonly signal: AbortSignal;
 }
-
-export const SIGN_IN_CANCELLED = { code: 'sign_in_cancelled', message: 'The sign-in was cancelled.' };
 
 /** The authorization code flow with PKCE, from discovery to tokens in the keychain. */
 export async function signIn(context: AuthContext, request: SignInRequest): Promise<void> {

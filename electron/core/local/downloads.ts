@@ -6,7 +6,7 @@ import { Failure, toProblem } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import { isWebUrl } from '#shared/url.ts';
 import { type Environment, variable } from '../system/environment.ts';
-import { fileFailure } from '../system/files.ts';
+import { fileFailure } from '../system/file-failure.ts';
 import type { Fetch } from '../system/network.ts';
 import type { CatalogModel } from './catalog.ts';
 import { partOf, sizeOf, transfer } from './transfer.ts';

@@ -7,7 +7,7 @@ import { slugOf } from '#shared/slug.ts';
 import { isWebUrl } from '#shared/url.ts';
 import type { Scope } from '../config/layer.ts';
 import { sourceId, type SourceSpec } from '../config/merge.ts';
-import type { SourceContext } from '../sources/open.ts';
+import type { SourceContext } from '../sources/context.ts';
 import type { Source } from '../sources/source.ts';
 import { forgetSource } from '../tools/forget.ts';
 import type { Caller, Gate } from '../tools/gate.ts';

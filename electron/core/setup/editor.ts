@@ -15,12 +15,11 @@ import {
 } from '../config/secrets.ts';
 import { referencesIn } from '../config/variables.ts';
 import type { Guard } from '../permissions/guard.ts';
-import type { SourceContext } from '../sources/open.ts';
+import type { SourceContext } from '../sources/context.ts';
 import type { Pool } from '../sources/pool.ts';
 import { ignore } from '../system/abort.ts';
 import { forgetSource } from '../tools/forget.ts';
 import { prepare } from './submission.ts';
-import { tryOut } from './trial.ts';
 
 /** Everything that the user can change about a source. Secrets go to the keychain before the file names them. */
 export function createEditor(context: SourceContext, pool: Pool, guard: Guard) {
@@ -52,7 +51,9 @@ export function createEditor(context: SourceContext, pool: Pool, guard: Guard) {
       const prepared = prepare(config, submission);
       if (submission.editing) trusted(submission.editing.slug);
       const abort = new AbortController();
-      const done = cancelTest().then(() => tryOut(context, prepared, abort.signal));
+      const done = cancelTest().then(async () =>
+        (await import('./trial.ts')).tryOut(context, prepared, abort.signal),
+      );
       trial = { abort, done };
       return done;
     },

@@ -11,7 +11,7 @@ import { type Candidate, planImport } from '../config/import/plan.ts';
 import { sourcesFile } from '../config/layer.ts';
 import { sourceId } from '../config/merge.ts';
 import { referencesOf } from '../config/secrets.ts';
-import type { SourceContext } from '../sources/open.ts';
+import type { SourceContext } from '../sources/context.ts';
 import { targetOf } from './views.ts';
 
 type FindServers = (search: Search) => Promise<Findings>;

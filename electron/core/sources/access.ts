@@ -1,13 +1,12 @@
 import { Failure } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { AuthSummary } from '#shared/source.ts';
-import type { Challenge } from '../auth/authorized-fetch.ts';
+import { type Challenge, SIGN_IN_CANCELLED } from '../auth/auth-required.ts';
 import { readSession, summarize } from '../auth/oauth-records.ts';
-import { SIGN_IN_CANCELLED, signIn } from '../auth/sign-in.ts';
-import { type SignedOut, signOut } from '../auth/sign-out.ts';
+import type { SignedOut } from '../auth/sign-out.ts';
 import { credentialPlace } from '../config/secrets.ts';
 import { ignore } from '../system/abort.ts';
-import { authContext, prepareLaunch, type SourceContext, type Subject } from './open.ts';
+import { authContext, type SourceContext, type Subject } from './context.ts';
 
 const SIGN_IN_TIMEOUT_MS = 600_000;
 
@@ -76,6 +75,7 @@ export class Access {
 
   async signOut(): Promise<SignedOut> {
     await this.cancel();
+    const { signOut } = await import('../auth/sign-out.ts');
     return signOut(authContext(this.#context, this.#subject));
   }
 
@@ -113,10 +113,12 @@ export class Access {
     }
     await keychain.checkUsable();
     const request = { ...launch, sourceName, challenge: this.challenge, show: showSignIn, signal };
+    const { signIn } = await import('../auth/sign-in.ts');
     await signIn(authContext(this.#context, this.#subject), request);
   }
 
-  #launch() {
+  async #launch() {
+    const { prepareLaunch } = await import('./open.ts');
     return prepareLaunch(this.#context, this.#subject, { unset: [], environment: [] });
   }
 

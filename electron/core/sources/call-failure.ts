@@ -1,36 +1,18 @@
 // What a failed call means: whether it may have run, and whether the connection is still good.
 import { SdkErrorCode } from '@modelcontextprotocol/client';
 import { Failure, messageOf } from '#shared/failure.ts';
-import type { Problem } from '#shared/problem.ts';
 import type { McpSettings } from '#shared/settings.ts';
 import { clip, duration, oneLine } from '#shared/text.ts';
 import { connectProblem } from '../system/network-problem.ts';
 import { NotSent } from './child-transport.ts';
 import { hasSdkCode, httpErrorIn, isServerError, serverSaid, WEB_PAGE } from './diagnosis.ts';
+import { Dropped } from './dropped.ts';
 import { OutOfTime } from './exchanges.ts';
 import type { Wire } from './wire.ts';
 
 /** The words in which the SDKs and their examples turn a request away before it runs. */
 const SESSION_UNKNOWN =
   /(no valid|invalid|unknown|missing)( or missing)? session[ _-]?id|session not found|server not initialized/i;
-
-/** A call got no answer. If it was not `sent`, it certainly never ran. */
-export class Dropped extends Failure {
-  readonly sent: boolean;
-
-  constructor(problem: Problem, sent: boolean) {
-    super(problem);
-    this.sent = sent;
-  }
-}
-
-export function outcomeUnknown({ problem }: Dropped): Failure {
-  return new Failure({
-    code: 'outcome_unknown',
-    message: 'The call was sent but got no answer, so its outcome is unknown. It was not repeated.',
-    detail: `${problem.message} Check whether it took effect before trying again.`,
-  });
-}
 
 export async function callFailure(error: unknown, readOnly: boolean, wire: Wire, limits: McpSettings) {
   const keep = (failure: Failure) => ({ failure, lost: false });

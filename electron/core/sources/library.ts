@@ -1,4 +1,3 @@
-import { UriTemplate } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { Failure } from '#shared/failure.ts';
 import { type JsonObject, mapStrings } from '#shared/json.ts';
@@ -10,7 +9,6 @@ import {
   promptSchema,
   type ResourceList,
   resourceSchema,
-  templateSchema,
 } from '#shared/resource.ts';
 import { clip, count } from '#shared/text.ts';
 import { type Content, contentSchema, resourceContentsSchema } from '#shared/tool.ts';
@@ -74,6 +72,7 @@ export class Library {
   resources(): Promise<ResourceList> {
     return (this.#lists.resources ??= this.#unlessFailed(async () => {
       const warnings: string[] = [];
+      const { withVariables } = await import('./templates.ts');
       const [resources, templates] = await Promise.all([
         this.#list('resources', 'resources/list', 'resources', resourceSchema, warnings),
         // Many servers that have no templates do not know the method.
@@ -199,19 +198,4 @@ export class Library {
     const message = `The server's answer to ${method} cannot be read.`;
     throw new Failure({ code: 'invalid_result', message, detail: clip(faults.join(' '), 500) });
   }
-}
-
-const withVariables = templateSchema.transform((template, context) => {
-  try {
-    return { ...template, variables: [...new Set(new UriTemplate(template.uriTemplate).variableNames)] };
-  } catch {
-    context.addIssue('It is no URI template');
-    return z.NEVER;
-  }
-});
-
-export function expandTemplate(template: string, values: Readonly<Record<string, string>>): string {
-  return new UriTemplate(template).expand(
-    Object.fromEntries(Object.entries(values).filter(([, value]) => value !== '')),
-  );
 }

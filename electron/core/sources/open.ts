@@ -1,60 +1,21 @@
 // From a definition to a connection whose tools have been listed.
-import type { Definition } from '#shared/definition.ts';
 import { Failure } from '#shared/failure.ts';
 import { authorizedFetch } from '../auth/authorized-fetch.ts';
-import type { Keychain } from '../auth/keychain.ts';
-import type { AuthContext } from '../auth/oauth-records.ts';
-import type { ShowSignIn } from '../auth/sign-in.ts';
 import { readSecret } from '../auth/source-secrets.ts';
 import { Tokens } from '../auth/tokens.ts';
-import type { Config } from '../config/config.ts';
-import type { Scope } from '../config/layer.ts';
 import { kindOfSource } from '../config/merge.ts';
 import { separateSecrets } from '../config/secrets.ts';
-import type { Listing, ListingStore } from '../storage/listing-store.ts';
-import type { PinStore } from '../storage/pin-store.ts';
+import type { Listing } from '../storage/listing-store.ts';
 import { unlessAborted } from '../system/abort.ts';
-import type { Environment } from '../system/environment.ts';
-import { withLock } from '../system/files.ts';
-import type { Mask } from '../system/mask.ts';
-import type { Network } from '../system/network.ts';
 import type { Answerer } from './client.ts';
 import { Connection, type ConnectionEvents } from './connection.ts';
+import { authContext, DEFAULT_STARTUP_TIMEOUT_MS, type SourceContext, type Subject } from './context.ts';
 import { startupTimeout } from './diagnosis.ts';
 import { createFiller } from './filler.ts';
-import { handshake, type HandshakeOptions } from './handshake.ts';
+import { handshake } from './handshake.ts';
 import { type Launch, type LaunchNotes, resolveLaunch } from './launch.ts';
-import type { Ledger } from './orphans.ts';
 import type { OutputLog } from './output-log.ts';
 import type { Traffic } from './traffic.ts';
-
-export const DEFAULT_STARTUP_TIMEOUT_MS = 120_000;
-
-/** What all sources share. */
-export interface SourceContext {
-  readonly config: Config;
-  readonly userHome: string;
-  readonly environment: () => Promise<Environment>;
-  readonly network: Network;
-  readonly keychain: Keychain;
-  readonly listings: ListingStore;
-  readonly pins: PinStore;
-  readonly readOpenApi: HandshakeOptions['readOpenApi'];
-  readonly ledger: Ledger;
-  /** What a killed Tributary left running may still hold a server's files and ports. */
-  readonly orphansEnded: Promise<void>;
-  readonly showSignIn: ShowSignIn;
-}
-
-/** The source to open: a configured one, or one that is still a form. */
-export interface Subject {
-  readonly id: string;
-  readonly scope: Scope;
-  readonly definition: Definition;
-  readonly mask: Mask;
-  /** Secrets that are typed but not yet stored. */
-  readonly typedSecrets?: ReadonlyMap<string, string>;
-}
 
 interface OpenOptions extends ConnectionEvents {
   readonly output: OutputLog;
@@ -63,18 +24,6 @@ interface OpenOptions extends ConnectionEvents {
   readonly notes: LaunchNotes;
   readonly era: Listing['era'];
   readonly signal: AbortSignal;
-}
-
-export function authContext(
-  { config, keychain, network }: SourceContext,
-  { id, mask }: Subject,
-): AuthContext {
-  return {
-    drawer: keychain.drawer(id),
-    fetch: network.fetch,
-    mask,
-    exclusively: (work) => withLock(config.home, `auth ${id}`, work),
-  };
 }
 
 export async function prepareLaunch(

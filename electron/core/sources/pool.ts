@@ -9,8 +9,8 @@ import { DOCS, type SourceSpec } from '../config/merge.ts';
 import { referencesOf } from '../config/secrets.ts';
 import { ignore } from '../system/abort.ts';
 import { digestOf } from '../system/files.ts';
+import type { SourceContext } from './context.ts';
 import { holdOf } from './hold.ts';
-import type { SourceContext } from './open.ts';
 import { Source, type SourceOptions } from './source.ts';
 
 interface Options extends Pick<SourceOptions, 'answererFor' | 'onChange'> {

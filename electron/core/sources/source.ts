@@ -4,20 +4,20 @@ import type { Problem } from '#shared/problem.ts';
 import type { McpSettings } from '#shared/settings.ts';
 import type { Status } from '#shared/source.ts';
 import type { Tool, ToolResult } from '#shared/tool.ts';
-import { AuthRequired, isAuthProblem } from '../auth/authorized-fetch.ts';
+import { AuthRequired, isAuthProblem } from '../auth/auth-required.ts';
 import { kindOfSource, type SourceSpec } from '../config/merge.ts';
 import type { Listing } from '../storage/listing-store.ts';
 import { ignore, unlessAborted } from '../system/abort.ts';
 import { Mask } from '../system/mask.ts';
 import { Access } from './access.ts';
-import { Dropped, outcomeUnknown } from './call-failure.ts';
 import type { Answerer } from './client.ts';
 import type { Connection } from './connection.ts';
+import { DEFAULT_STARTUP_TIMEOUT_MS, type SourceContext, type Subject } from './context.ts';
+import { Dropped, outcomeUnknown } from './dropped.ts';
 import type { Occasion } from './exchanges.ts';
 import type { Hold } from './hold.ts';
 import type { LaunchNotes } from './launch.ts';
 import { Library } from './library.ts';
-import { DEFAULT_STARTUP_TIMEOUT_MS, openConnection, type SourceContext, type Subject } from './open.ts';
 import { OutputLog } from './output-log.ts';
 import { retryDelay, STABLE_MS } from './retry.ts';
 import { ToolList } from './tool-list.ts';
@@ -54,7 +54,7 @@ export interface SourceOptions {
   readonly hold: Hold | undefined;
   /** The source that this one replaces has let go of its ports and files. */
   readonly after: Promise<unknown>;
-  readonly answererFor: (source: Source) => Answerer;
+  readonly answererFor: (source: Source) => Promise<Answerer>;
   readonly onChange: () => void;
 }
 
@@ -252,13 +252,14 @@ export class Source {
       const earlier = [...this.#leaving].flatMap(([leaving, connection]) =>
         local && connection ? [leaving] : [],
       );
-      await unlessAborted(Promise.allSettled([this.#options.after, ...earlier]), signal);
+      await unlessAborted(Promise.allSettled([this.#context.ready, this.#options.after, ...earlier]), signal);
+      const { openConnection } = await import('./open.ts');
 
       this.notes = notes;
       const { connection, listing } = await openConnection(this.#context, this.#subject, {
         output: this.output,
         traffic: this.traffic,
-        answerer: this.#options.answererFor(this),
+        answerer: await this.#options.answererFor(this),
         onListsChanged: this.library.listsChanged,
         onResourceChanged: this.library.watchedChanged,
         notes,

@@ -5,7 +5,7 @@ import type { Tool } from '#shared/tool.ts';
 import { isPinned, type SourceSpec } from '../config/merge.ts';
 import type { Listing } from '../storage/listing-store.ts';
 import type { Mask } from '../system/mask.ts';
-import type { SourceContext } from './open.ts';
+import type { SourceContext } from './context.ts';
 
 const RELIST_PAUSE_MS = 200;
 

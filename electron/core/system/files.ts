@@ -1,26 +1,14 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { lock } from 'proper-lockfile';
 import writeFileAtomic from 'write-file-atomic';
-import { Failure, messageOf, systemCode } from '#shared/failure.ts';
+import { systemCode } from '#shared/failure.ts';
 import { ignore } from './abort.ts';
+import { fileFailure } from './file-failure.ts';
 
 const MAX_FILE_MB = 400;
-
-const REASONS: Partial<Record<string, string>> = {
-  EACCES: 'permission was denied',
-  EPERM: 'permission was denied',
-  EROFS: 'the disk is read-only',
-  ENOSPC: 'the disk is full',
-  ENOENT: 'it does not exist',
-};
-
-export function fileFailure(verb: 'read' | 'written', file: string, cause: unknown): Failure {
-  const reason = REASONS[systemCode(cause) ?? ''] ?? messageOf(cause);
-  return new Failure({ code: 'file_error', message: `${file} could not be ${verb}: ${reason}.` }, { cause });
-}
 
 /** A text file's content, or undefined if there is no such file. */
 export function readText(file: string, maxMb = MAX_FILE_MB): string | undefined {

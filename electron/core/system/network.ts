@@ -1,16 +1,12 @@
-import { createSecureContext, getCACertificates, type SecureContext } from 'node:tls';
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import type { SecureContext } from 'node:tls';
+import type { Dispatcher } from 'undici';
 import { isLoopback } from '#shared/url.ts';
 import { type Environment, variable } from './environment.ts';
-import { readText } from './files.ts';
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 /** The proxy that the operating system's settings give for a URL, if any. */
 export type SystemProxy = (url: string) => Promise<string | undefined>;
-
-/** Calls and event streams may be silent for long. Their own clocks bound them. */
-const NO_IDLE_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 
 /** All outgoing HTTP, under the user's proxy and certificate settings. Loopback is always direct. */
 export class Network {
@@ -62,25 +58,12 @@ export class Network {
     const env = await this.#environment();
     const proxy = isLoopback(url) ? undefined : await this.#proxyFor(url, env);
     const key = `${url.protocol}${proxy ?? ''}`;
-    return this.#dispatchers.get(key) ?? this.#open(key, url, proxy, env);
-  }
-
-  #open(key: string, url: URL, proxy: string | undefined, env: Environment): Dispatcher {
+    const { dispatcherFor, trustedAuthorities } = await import('./dispatcher.ts');
     // Reading the system's certificates is slow, and plain HTTP has no use for them.
     const needsTls = url.protocol === 'https:' || proxy?.startsWith('https:');
-    const tls = needsTls ? { secureContext: (this.#trust ??= trustedAuthorities(env)) } : {};
-    const options = { ...NO_IDLE_TIMEOUTS, connect: tls };
-    const dispatcher = proxy
-      ? new EnvHttpProxyAgent({
-          ...options,
-          httpProxy: proxy,
-          httpsProxy: proxy,
-          noProxy: proxyVariable(env, 'no') ?? '',
-          proxyTunnel: url.protocol === 'https:',
-          proxyTls: tls,
-          requestTls: tls,
-        })
-      : new Agent(options);
+    const trust = needsTls ? (this.#trust ??= trustedAuthorities(env)) : undefined;
+    const dispatcher =
+      this.#dispatchers.get(key) ?? dispatcherFor(url, { proxy, noProxy: proxyVariable(env, 'no'), trust });
     this.#dispatchers.set(key, dispatcher);
     return dispatcher;
   }
@@ -89,13 +72,4 @@ export class Network {
 function proxyVariable(env: Environment, prefix: string): string | undefined {
   const name = `${prefix}_proxy`;
   return [variable(env, name), variable(env, name.toUpperCase())].find(Boolean);
-}
-
-function trustedAuthorities(env: Environment): SecureContext {
-  const files = [env.NODE_EXTRA_CA_CERTS, env.SSL_CERT_FILE].flatMap(
-    (file) => (file && readText(file)) ?? [],
-  );
-  return createSecureContext({
-    ca: [...getCACertificates('bundled'), ...getCACertificates('system'), ...files],
-  });
 }

@@ -1,5 +1,5 @@
 import type { Guard } from '../permissions/guard.ts';
-import type { SourceContext } from '../sources/open.ts';
+import type { SourceContext } from '../sources/context.ts';
 import type { Source } from '../sources/source.ts';
 
 /** For a source that has ended: revokes its sign-in, and deletes its secrets, permissions, pins and guide. */

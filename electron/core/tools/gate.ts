@@ -5,7 +5,7 @@ import type { AskReason, Warrant } from '#shared/permissions.ts';
 import type { Problem } from '#shared/problem.ts';
 import { clip } from '#shared/text.ts';
 import type { Mode, Outcome, Verdict } from '#shared/tool.ts';
-import { isAuthProblem } from '../auth/authorized-fetch.ts';
+import { isAuthProblem } from '../auth/auth-required.ts';
 import { exactRule, type Guard, type Reviewed } from '../permissions/guard.ts';
 import { decide, isHidden, type Refusal } from '../permissions/policy.ts';
 import type { Occasion } from '../sources/exchanges.ts';

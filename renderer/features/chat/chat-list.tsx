@@ -1,6 +1,7 @@
 import { Ellipsis } from 'lucide-react';
 import { useState } from 'react';
-import { type ChatSummary, UNDO_MS } from '#shared/chat.ts';
+import type { ChatSummary } from '#shared/chat.ts';
+import { UNDO_MS } from '#shared/limits.ts';
 import { clip } from '#shared/text.ts';
 import { act, report, request, useTask } from '../../app/api.ts';
 import { go, openOverlay, useNavigation } from '../../app/navigation.ts';

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
-import { type BuiltInModel, type BuiltInModels, fileSize } from '#shared/built-in-models.ts';
+import type { BuiltInModel, BuiltInModels } from '#shared/built-in-models.ts';
+import { fileSize } from '#shared/text.ts';
 import { act, report, request, subscribe, useTask } from '../../app/api.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';

@@ -1,6 +1,7 @@
 import { ArrowLeft, ArrowRight, Terminal } from 'lucide-react';
 import { memo, useEffect, useState } from 'react';
-import { MAX_TRAFFIC, type OutputLine, type TrafficEntry } from '#shared/source.ts';
+import { MAX_TRAFFIC } from '#shared/limits.ts';
+import type { OutputLine, TrafficEntry } from '#shared/source.ts';
 import { count, duration, matches } from '#shared/text.ts';
 import { request } from '../../app/api.ts';
 import { CopyButton } from '../../ui/copy-button.tsx';

@@ -1,0 +1,20 @@
+import { Failure } from '#shared/failure.ts';
+import type { Problem } from '#shared/problem.ts';
+
+/** A call got no answer. If it was not `sent`, it certainly never ran. */
+export class Dropped extends Failure {
+  readonly sent: boolean;
+
+  constructor(problem: Problem, sent: boolean) {
+    super(problem);
+    this.sent = sent;
+  }
+}
+
+export function outcomeUnknown({ problem }: Dropped): Failure {
+  return new Failure({
+    code: 'outcome_unknown',
+    message: 'The call was sent but got no answer, so its outcome is unknown. It was not repeated.',
+    detail: `${problem.message} Check whether it took effect before trying again.`,
+  });
+}
