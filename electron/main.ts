@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { app } from 'electron';
 import { ensureHome } from './core/system/home.ts';
-import { registerAppScheme } from './shell/app-frames.ts';
-import { projectArgument, showFailure, startApp } from './shell/app.ts';
+import { projectArgument } from './shell/arguments.ts';
+import { launch } from './shell/launch.ts';
+import { showFailure } from './shell/show-failure.ts';
 
 function giveUp(error: unknown): void {
   showFailure(error);
@@ -12,13 +13,10 @@ function giveUp(error: unknown): void {
 // Node would announce on every start that its SQLite is experimental.
 process.removeAllListeners('warning');
 
-registerAppScheme();
-
 try {
   // The lock below lives in this folder, so there is one window for each home.
   app.setPath('userData', join(ensureHome(process.env), 'electron'));
-  if (app.requestSingleInstanceLock({ project: projectArgument() }))
-    app.whenReady().then(startApp).catch(giveUp);
+  if (app.requestSingleInstanceLock({ project: projectArgument() })) launch().catch(giveUp);
   else app.quit();
 } catch (error) {
   giveUp(error);

@@ -1,6 +1,5 @@
 // The part of the IPC contract that is about what servers offer and ask, beyond their tools in a chat.
 import { z } from 'zod';
-import { openedAppSchema } from './app.ts';
 import { progressSchema } from './chat.ts';
 import { answerSchema, askedSchema } from './question.ts';
 import { attachmentSchema, completionSchema, promptListSchema, resourceListSchema } from './resource.ts';
@@ -16,6 +15,11 @@ const app = z.object({ appId: z.string() });
 const call = z.object({ chatId: z.string(), callId: z.string() });
 /** The window names a try, so that it can follow and cancel it. */
 const attempt = z.object({ tryId: z.string() });
+
+/** `reaches`: the addresses that the app has declared, and is allowed. */
+const openedAppSchema = z.object({ id: z.string(), url: z.string(), reaches: z.array(z.string()) });
+
+export type OpenedApp = Readonly<z.infer<typeof openedAppSchema>>;
 
 export const protocolRequests = {
   'resources.list': [source, resourceListSchema],

@@ -1,38 +1,23 @@
-import { resolve } from 'node:path';
-import { parseArgs } from 'node:util';
-import { app, type BrowserWindow, dialog, powerMonitor, shell } from 'electron';
-import { explain, toProblem } from '#shared/failure.ts';
+import { app, type BrowserWindow, powerMonitor, shell } from 'electron';
 import { createHost, type Host } from '../core/host.ts';
 import { createInbox } from '../core/tools/inbox.ts';
 import { serveApps } from './app-frames.ts';
+import { projectArgument } from './arguments.ts';
 import { createHandlers, openProject } from './handlers.ts';
-import { publisher, serve } from './ipc.ts';
-import { bringForward, openMainWindow, painted } from './main-window.ts';
+import { publisher, type Server, serverOf } from './ipc.ts';
+import { bringForward, showAsLeft } from './main-window.ts';
 import { installContextMenu, installMenu } from './menu.ts';
 import { builtFile } from './pages.ts';
 import { jobsInWorkers, systemProxy } from './ports.ts';
 import { openPreferences } from './preferences.ts';
 import { publishChanges } from './publishing.ts';
+import { showFailure } from './show-failure.ts';
 import { signInPort } from './sign-in-window.ts';
 
-/** The folder that `--project` names, if any. */
-export function projectArgument(): string | undefined {
-  const { project } = parseArgs({
-    options: { project: { type: 'string' } },
-    strict: false,
-    args: process.argv,
-  }).values;
-  return typeof project === 'string' ? resolve(project) : undefined;
-}
-
-export function showFailure(error: unknown): void {
-  dialog.showErrorBox('Tributary', explain(toProblem(error)));
-}
-
-/** Opens the window and joins it to a host. The window is first, and paints before any source connects. */
-export function startApp(): void {
+/** Joins the window to a host, whose sources start once `ready` has settled. */
+export function startApp(window: BrowserWindow, ready: Promise<void>): Server {
   const preferences = openPreferences();
-  const window = openMainWindow(preferences);
+  showAsLeft(window, preferences);
   const publish = publisher(window);
   installMenu((command) => publish('command', command));
   installContextMenu(window);
@@ -44,7 +29,7 @@ export function startApp(): void {
     env: process.env,
     lifetime: 'window',
     attended: true,
-    ready: painted(window),
+    ready,
     showSignIn: signInPort(preferences, () => window),
     scriptWorker: builtFile('main/script-worker.js'),
     modelProcess: builtFile('main/model-process.js'),
@@ -53,7 +38,6 @@ export function startApp(): void {
     askUser: inbox.ask,
   });
 
-  serve(window, createHandlers(host, preferences, window, inbox));
   serveApps(window, host.apps);
   const questionsChanged = publishChanges(window, host, inbox);
   preferences.onChange((changed) => {
@@ -61,10 +45,9 @@ export function startApp(): void {
   });
 
   const asked = projectArgument();
+  const first = asked ?? preferences.lastProject();
   // A remembered project may have been deleted since, which is no cause for a dialog.
-  openProject(host, preferences, asked ?? preferences.lastProject()).catch(
-    asked ? showFailure : () => undefined,
-  );
+  if (first) openProject(host, preferences, first).catch(asked ? showFailure : () => undefined);
   app.on('second-instance', (_event, _argv, _cwd, data) => {
     const { project } = data as { project?: string };
     if (project) openProject(host, preferences, project).catch(showFailure);
@@ -81,6 +64,7 @@ export function startApp(): void {
     host.events.emit('activity');
   });
   closeOnQuit(host, window);
+  return serverOf(window, createHandlers(host, preferences, window, inbox));
 }
 
 function closeOnQuit(host: Host, window: BrowserWindow): void {

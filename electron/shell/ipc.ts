@@ -1,4 +1,4 @@
-import { type BrowserWindow, ipcMain } from 'electron';
+import type { BrowserWindow, IpcMainInvokeEvent } from 'electron';
 import { Failure, toProblem } from '#shared/failure.ts';
 import {
   type Input,
@@ -13,11 +13,11 @@ import {
 
 export type Handlers = { readonly [M in Method]: (input: Input<M>) => Output<M> | Promise<Output<M>> };
 
-/** Answers the main window's own page, and nothing else. */
-export function serve(window: BrowserWindow, handlers: Handlers): void {
-  const { webContents } = window;
+export type Server = (event: IpcMainInvokeEvent, method: unknown, input: unknown) => Promise<Reply<unknown>>;
 
-  ipcMain.handle('request', async (event, method: unknown, input: unknown): Promise<Reply<unknown>> => {
+/** Answers the main window's own page, and nothing else. */
+export function serverOf({ webContents }: BrowserWindow, handlers: Handlers): Server {
+  return async (event, method, input) => {
     try {
       if (
         event.senderFrame !== webContents.mainFrame ||
@@ -35,7 +35,7 @@ export function serve(window: BrowserWindow, handlers: Handlers): void {
     } catch (error) {
       return { ok: false, problem: toProblem(error) };
     }
-  });
+  };
 }
 
 export type Publish = ReturnType<typeof publisher>;

@@ -8,18 +8,16 @@ import type { PreferenceStore } from './preferences.ts';
 
 const FIRST_SCREEN_MS = 300;
 
-export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
-  const saved = preferences.windowState();
+/** It loads its page unseen, until `showAsLeft`. */
+export function openMainWindow(): BrowserWindow {
   const window = new BrowserWindow({
+    show: false,
     width: 1240,
     height: 800,
-    ...(saved && isOnScreen(saved.bounds) && saved.bounds),
     minWidth: 720,
     minHeight: 480,
     title: 'Tributary',
-    icon,
     autoHideMenuBar: true,
-    backgroundColor: background(),
     webPreferences: {
       ...LOCKED_DOWN,
       preload: builtFile('preload/preload.cjs'),
@@ -27,11 +25,6 @@ export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
       enableBlinkFeatures: 'BlockingFocusWithoutUserActivation',
     },
   });
-  if (saved?.maximized) window.maximize();
-  window.on('close', () => {
-    preferences.rememberWindow(window.getNormalBounds(), window.isMaximized());
-  });
-
   const { webContents } = window;
   const home = pageUrl('index').href;
   // The one grant is for the Copy buttons.
@@ -45,6 +38,19 @@ export function openMainWindow(preferences: PreferenceStore): BrowserWindow {
   });
   void window.loadURL(home);
   return window;
+}
+
+export function showAsLeft(window: BrowserWindow, preferences: PreferenceStore): void {
+  const saved = preferences.windowState();
+  if (saved && isOnScreen(saved.bounds)) window.setBounds(saved.bounds);
+  window.setBackgroundColor(background());
+  window.setIcon(icon);
+  if (saved?.maximized) window.maximize();
+  window.on('close', () => {
+    preferences.rememberWindow(window.getNormalBounds(), window.isMaximized());
+  });
+
+  window.show();
 }
 
 /** Settles a moment after the page has loaded, or failed to, by when it has drawn its first screen. */

@@ -1,8 +1,9 @@
 // MCP Apps: a tool's own interface, shown in a chat. This side holds what an open app is, and may do.
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { APP_SCHEME, type OpenedApp } from '#shared/app.ts';
+import { APP_SCHEME } from '#shared/app.ts';
 import { explain, Failure } from '#shared/failure.ts';
+import type { OpenedApp } from '#shared/protocol-ipc.ts';
 import { tally } from '#shared/tally.ts';
 import { clip } from '#shared/text.ts';
 import { APP_MIME_TYPE, type ToolResult } from '#shared/tool.ts';

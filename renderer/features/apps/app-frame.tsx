@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from 'react';
-import type { OpenedApp } from '#shared/app.ts';
 import { explain, toProblem } from '#shared/failure.ts';
 import { isObject } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
+import type { OpenedApp } from '#shared/protocol-ipc.ts';
 import type { CallPart } from '#shared/transcript.ts';
 import { act, request } from '../../app/api.ts';
 import { Button } from '../../ui/button.tsx';

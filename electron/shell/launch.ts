@@ -1,0 +1,23 @@
+// The window comes first: the core loads while the page's process starts. Whatever this file imports
+// statically delays both.
+import { enableCompileCache, flushCompileCache } from 'node:module';
+import { join } from 'node:path';
+import { app, ipcMain, Menu } from 'electron';
+import { registerAppScheme } from './app-frames.ts';
+import { openMainWindow, painted } from './main-window.ts';
+
+export async function launch(): Promise<void> {
+  enableCompileCache(join(app.getPath('userData'), 'compiled'));
+  registerAppScheme();
+  // Otherwise Electron builds a menu that is never seen.
+  Menu.setApplicationMenu(null);
+  await app.whenReady();
+
+  const window = openMainWindow();
+  const ready = painted(window);
+  const server = import('./app.ts').then(({ startApp }) => startApp(window, ready));
+  ipcMain.handle('request', async (event, method, input) => (await server)(event, method, input));
+  await Promise.all([server, ready]);
+  // Node would write the cache at its own exit, which Electron skips.
+  flushCompileCache();
+}
