@@ -1,56 +1,107 @@
 // Each folder in e2e/fixtures/homes is a home as one version of the database left it. None is ever edited.
+// Each is the one before, opened and used further. Its keychain.json, if any, holds what was in the keyring.
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import keytar from 'keytar';
 import { expect } from 'vitest';
 import { openHost } from '#fixtures/host.ts';
 import { startModel } from '#fixtures/model.ts';
-import { remoteLab } from '#fixtures/servers.ts';
+import { EVERYTHING, remoteLab } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
 import { repo } from '#fixtures/world.ts';
+import { digestOf } from '../system/files.ts';
+import { openDatabase } from './database.ts';
 
 const HOMES = join(repo, 'e2e/fixtures/homes');
 
-test.for(readdirSync(HOMES))(
-  'a home of version %s opens whole, and its chat goes on',
-  async (version, { world }) => {
-    cpSync(join(HOMES, version), world.home, { recursive: true });
-    const host = openHost(world, { lifetime: 'command', attended: false });
-    const detail = await host.detail('lab');
-    expect(detail.guide.text).toBe('Write briefly.\n');
-    expect(detail.tools.map(({ treatment }) => treatment)).toEqual([
-      'safe',
-      'ask',
-      'sensitive',
-      'blocked',
-      'safe',
-    ]);
-    expect(host.activity.page().calls.map(({ tool }) => tool)).toEqual(['write', 'read']);
-    const [{ id: chatId, title }] = host.chats.list();
-    expect(title).toBe('How are the otters?');
+const VERSIONS = readdirSync(HOMES).map(Number);
 
-    expect(host.turns.search('otters fine')).toMatchObject([{ chatId, position: 0 }]);
+async function openSaved(world, version) {
+  cpSync(join(HOMES, String(version)), world.home, { recursive: true });
+  for (const [owner, entries] of Object.entries(JSON.parse(world.read('.tributary/keychain.json') ?? '{}')))
+    for (const { account, password } of entries)
+      await keytar.setPassword(`Tributary ${digestOf(world.home).slice(0, 12)} ${owner}`, account, password);
+  const host = openHost(world, { lifetime: 'command', attended: false });
+  return { host, chatNamed: (name) => host.chats.list().find(({ title }) => title === name) };
+}
 
-    // The servers that it was saved with are long gone.
-    const model = await startModel(world);
-    world.sources({ Lab: { url: (await remoteLab(world)).url } });
-    world.settings({ model: { ...model.settings, contextTokens: 16_000 } });
-    host.config.reload();
-    model.script(
-      ({ results }) => ({
-        calls: [
-          {
-            name: 'exec',
-            args: {
-              code: `return (await tools.result({ handle: '${/handle (\w+)/.exec(results[0])[1]}' })).text.length`,
-            },
+test("there is a saved home of today's version", ({ world }) => {
+  const db = openDatabase(openHost(world).home);
+  world.defer(() => db.close());
+  expect(VERSIONS).toContain(db.prepare('PRAGMA user_version').get().user_version);
+});
+
+test.for(VERSIONS)('a home of version %s opens whole, and its chat goes on', async (version, { world }) => {
+  const { host, chatNamed } = await openSaved(world, version);
+  const detail = await host.detail('lab');
+  expect(detail.guide.text).toBe('Write briefly.\n');
+  expect(detail.tools.map(({ treatment }) => treatment)).toEqual([
+    'safe',
+    'ask',
+    'sensitive',
+    'blocked',
+    'safe',
+  ]);
+  expect(
+    host.activity
+      .page()
+      .calls.map(({ tool }) => tool)
+      .slice(-2),
+  ).toEqual(['write', 'read']);
+  const chatId = chatNamed('How are the otters?').id;
+  expect(host.turns.search('otters fine')).toMatchObject([{ chatId, position: 0 }]);
+
+  // The servers that it was saved with are long gone.
+  const model = await startModel(world);
+  world.sources({ Lab: { url: (await remoteLab(world)).url } });
+  world.settings({ model: { ...model.settings, contextTokens: 16_000 } });
+  host.config.reload();
+  model.script(
+    ({ results }) => ({
+      calls: [
+        {
+          name: 'exec',
+          args: {
+            code: `return (await tools.result({ handle: '${/handle (\w+)/.exec(results[0])[1]}' })).text.length`,
           },
-          { name: 'mcp__lab__write' },
-        ],
-      }),
-      { text: 'Fine too.' },
-    );
-    expect(await (await host.say('Well?', { chatId, mode: 'ask' })).done).toEqual({ tag: 'done' });
-    expect(model.requests[0].text).toMatch(/Two calls\..*The otters are fine\..*And the badgers\?/);
-    expect(model.requests[1].results.slice(2)).toEqual(['60000', 'write got {}']);
+        },
+        { name: 'mcp__lab__write' },
+      ],
+    }),
+    { text: 'Fine too.' },
+  );
+  expect(await (await host.say('Well?', { chatId, mode: 'ask' })).done).toEqual({ tag: 'done' });
+  expect(model.requests[0].text).toMatch(/Two calls\..*The otters are fine\..*And the badgers\?/);
+  expect(model.requests[1].results.slice(2)).toEqual(['60000', 'write got {}']);
+});
+
+test.for(VERSIONS.filter((version) => version >= 2))(
+  'a home of version %s keeps its attachments, scripts, summaries, drafts and secrets',
+  async (version, { world }) => {
+    const { host, chatNamed } = await openSaved(world, version);
+    const { id: chatId, excluded, edition } = chatNamed('Count the herons');
+    expect([excluded, edition]).toEqual([['vault'], 1]);
+    const herons = { name: 'herons.txt', content: [{ text: 'Three grey herons.' }] };
+    const { entries } = host.chats.transcript(chatId);
+    expect(entries).toMatchObject([
+      { attachments: [herons, { name: 'dot.png', content: [{ mimeType: 'image/png' }] }] },
+      { parts: [{ text: 'A script will do.' }, { tool: 'exec' }, { args: { bird: 'heron' } }] },
+      { parts: [{ text: 'There are three.' }] },
+      { summary: 'We counted three herons.' },
+      { text: 'And cranes?' },
+      { parts: [{ text: 'One crane.' }] },
+    ]);
+    expect(host.chats.result(chatId, entries[1].parts[1].id).content[0].text).toBe('heron '.repeat(20_000));
+    expect(host.drafts.all()).toMatchObject({ [chatId]: { text: 'And storks', attachments: [herons] } });
+    expect(host.turns.search('crane')).toMatchObject([{ chatId }]);
+    expect((await host.detail('tracker')).auth).toMatchObject({
+      kind: 'oauth',
+      scopes: ['read'],
+      renews: true,
+    });
+
+    world.sources({ Vault: { command: 'node', args: [EVERYTHING], env: { KEY: '${secret:KEY}' } } });
+    host.config.reload();
+    expect(JSON.parse(await host.use('vault', 'get-env')).KEY).toBe('k'.repeat(3000));
   },
 );
