@@ -78,6 +78,7 @@ test('searches names and text, literally or by a pattern', async ({ world }) => 
     'src/a.ts:2: applyCoupon(a)',
   );
   expect(await use('search_files', { query: 'apply', path: 'src', glob: 'deep/*' })).toContain('src/deep/b');
+  expect(await use('search_files', { query: 'coupon', path: 'src/a.ts' })).toBe('src/a.ts:2: applyCoupon(a)');
   expect(await use('search_files', { query: '^(a+)+$', regex: true })).toBe('Nothing matches.');
 });
 

@@ -78,7 +78,7 @@ export function readingTools(fence: Fence): BuiltInTool[] {
       query: z.string().min(1).max(1000),
       regex: z.boolean().default(false).describe('Take the query as a regular expression'),
       glob: z.string().max(1000).optional().describe('Only such files, as in *.{ts,md}'),
-      path: folderPath,
+      path: folderPath.describe('A subfolder or one file, or "." for all of the folder'),
     },
     async run({ query, regex, glob, path }, signal) {
       const matches = queryMatcher(query, regex);
@@ -87,7 +87,10 @@ export function readingTools(fence: Fence): BuiltInTool[] {
       const notes = new Set<string>();
       let seen = 0;
       const start = await fence.enter(path);
-      for await (const found of walk(fence, start, Infinity, signal)) {
+      const isFile = (await stat(start)).isFile();
+      for await (const found of isFile
+        ? [{ path: start, kind: 'file' }]
+        : walk(fence, start, Infinity, signal)) {
         if (++seen > MAX_SEARCHED) notes.add(`[Only the first ${MAX_SEARCHED} files were searched.]`);
         if (seen > MAX_SEARCHED || hits.full) break;
         const name = fence.show(found.path);
