@@ -255,3 +255,47 @@ test('a busy provider, a repeating model and /compact are all shown, in a small 
     expect(await overflowing()).toEqual([]);
   }
 });
+
+test('the focus is never lost with the button that had it, and Escape stops from anywhere', async ({
+  world,
+}) => {
+  const { model, ui, turn } = await start(world);
+  const { keyboard } = ui.page;
+  const write = (text) => ({ name: 'mcp__lab__write', args: { text } });
+  model.script({ calls: [write('first'), write('second')] }, { text: 'Written.' });
+  await ui.send('Write twice');
+  await ui.button('Allow once').press('Enter');
+  const approval = ui.log.getByRole('group', { name: 'Approval' });
+  await expect(approval).toContainText('second');
+  await expect(approval).toBeFocused();
+  await keyboard.press('Tab');
+  await keyboard.press('Enter');
+  await expect(ui.log).toContainText('Written.');
+  await expect(ui.composer).toBeFocused();
+
+  await ui.button('Edit the message').press('Enter');
+  await keyboard.press('Escape');
+  await expect(ui.composer).toBeFocused();
+  await ui.button('Chat options').press('Enter');
+  await ui.page.getByRole('menuitem', { name: 'Rename…' }).press('Enter');
+  await ui.dialog.getByLabel('Title').press('Escape');
+  await expect(ui.button('Chat options')).toBeFocused();
+
+  await turn('Go on', 'Going.');
+  model.script({ text: 'Going on and', ending: 'hang' });
+  await ui.button('Regenerate').press('Enter');
+  await expect(ui.log).toContainText('Going on and');
+  await expect(ui.composer).toBeFocused();
+  await ui.page.getByTitle('Change the model').press('Enter');
+  await ui.page.getByRole('combobox').press('Escape');
+  await expect(ui.page.getByTitle('Change the model')).toBeFocused();
+  await expect(ui.button('Stop')).toBeVisible();
+  await keyboard.press('Escape');
+  await expect(ui.log).toContainText('Stopped.');
+
+  model.script({ text: 'Clicked.' });
+  await ui.composer.fill('By the button');
+  await ui.button('Send').click();
+  await expect(ui.log).toContainText('Clicked.');
+  await expect(ui.composer).toBeFocused();
+});

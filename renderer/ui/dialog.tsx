@@ -26,7 +26,7 @@ export function Dialog({
   children,
   ...events
 }: Props) {
-  const [opener] = useState(() => document.activeElement);
+  const [opener] = useState(findOpener);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -76,6 +76,12 @@ export function Dialog({
       </Radix.Portal>
     </Radix.Root>
   );
+}
+
+/** A menu is gone by the time its dialog closes, so the button that opened the menu stands in for it. */
+function findOpener(): Element | null {
+  const button = document.activeElement?.closest('[role=menu]')?.getAttribute('aria-labelledby');
+  return button ? document.getElementById(button) : document.activeElement;
 }
 
 interface ConfirmProps {

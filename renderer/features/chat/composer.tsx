@@ -11,6 +11,7 @@ import { Attachments } from './attachments.tsx';
 import { ContextMeter } from './context-meter.tsx';
 import { changeDraft, NEW, removeSent, useDraft } from './drafts.ts';
 import { attachFiles } from './files.ts';
+import { useEscape, useHomeFocus } from './keyboard.ts';
 import { MessageBox } from './message-box.tsx';
 import { ModelMenu } from './model-menu.tsx';
 import { FRESH_SETTING, setMode, useChats, useSetting } from './store.ts';
@@ -34,10 +35,12 @@ export function Composer({ chat, running, commands }: Props) {
   const { text, attachments } = draft;
   const { mode, excluded } = useSetting(chat);
   const task = useTask();
+  const box = useHomeFocus();
   const isEmpty = text.trim() === '' && attachments.length === 0;
 
   const submit = () => {
     if (isEmpty || running || task.busy) return;
+    box.current?.focus();
     const { view } = useNavigation.getState();
     // The draft goes only once the message is stored.
     task.run(async () => {
@@ -54,10 +57,18 @@ export function Composer({ chat, running, commands }: Props) {
       if (useNavigation.getState().view === view) go({ page: 'chat', chatId });
     });
   };
-  const attach = (files: Iterable<File>) => task.run(() => attachFiles(key, [...files]));
+  const attach = (files: Iterable<File>) => {
+    box.current?.focus();
+    task.run(() => attachFiles(key, [...files]));
+  };
   const isDragging = useFileDrop(attach);
   const picker = useRef<HTMLInputElement>(null);
-  const stop = () => chat && running && act('chats.stop', { chatId: chat.id });
+  const stop = () => {
+    if (!chat || !running) return;
+    box.current?.focus();
+    act('chats.stop', { chatId: chat.id });
+  };
+  useEscape(stop);
   const openSettings = () => go({ page: 'settings' });
 
   return (
@@ -82,6 +93,7 @@ export function Composer({ chat, running, commands }: Props) {
           }
         />
         <MessageBox
+          ref={box}
           text={text}
           setting={{ draftKey: key, excluded, commands }}
           onChange={(typed) => {
@@ -90,7 +102,6 @@ export function Composer({ chat, running, commands }: Props) {
           }}
           onChoose={({ choose }) => task.run(() => Promise.try(choose))}
           onSubmit={submit}
-          onEscape={stop}
           onPaste={(event) => {
             // Office programs put a picture of the text beside the text.
             const { files, types } = event.clipboardData;

@@ -1,27 +1,19 @@
-import { type ComponentProps, useEffect, useId, useRef, useState } from 'react';
+import { type ComponentProps, useEffect, useId, useState } from 'react';
 import { clip } from '#shared/text.ts';
-import { useNavigation } from '../../app/navigation.ts';
 import { Avatar } from '../../ui/avatar.tsx';
 import { type Suggestion, triggerIn, useSuggestions } from './suggestions.ts';
 
-interface Props extends Pick<ComponentProps<'textarea'>, 'onPaste'> {
+interface Props extends Pick<ComponentProps<'textarea'>, 'ref' | 'onPaste'> {
   readonly text: string;
   readonly setting: Parameters<typeof useSuggestions>[1];
   readonly onChange: (text: string) => void;
   readonly onChoose: (suggestion: Suggestion) => void;
   readonly onSubmit: () => void;
-  readonly onEscape: () => void;
 }
 
 /** The text of a message, and the menu of what `/` and `@` offer in it. */
-export function MessageBox({ text, setting, onChange, onChoose, onSubmit, onEscape, onPaste }: Props) {
+export function MessageBox({ ref, text, setting, onChange, onChoose, onSubmit, onPaste }: Props) {
   const id = useId();
-  const input = useRef<HTMLTextAreaElement>(null);
-  const { view, overlay } = useNavigation();
-  useEffect(() => {
-    if (!overlay) input.current?.focus();
-  }, [view, overlay]);
-
   // Only typing opens the menu, so text that a prompt has put here is left alone.
   const [menu, setMenu] = useState<{ text: string; caret: number; index: number }>();
   const trigger = menu?.text === text ? triggerIn(text, menu.caret) : undefined;
@@ -44,10 +36,8 @@ export function MessageBox({ text, setting, onChange, onChoose, onSubmit, onEsca
 
   const onKey = (key: string): boolean => {
     const chosen = items[active];
-    if (key === 'Escape') {
-      if (trigger) setMenu(undefined);
-      else onEscape();
-    } else if (chosen && menu && (key === 'ArrowDown' || key === 'ArrowUp')) {
+    if (trigger && key === 'Escape') setMenu(undefined);
+    else if (chosen && menu && (key === 'ArrowDown' || key === 'ArrowUp')) {
       setMenu({ ...menu, index: (active + (key === 'ArrowUp' ? -1 : 1) + items.length) % items.length });
     } else if (chosen && (key === 'Enter' || key === 'Tab')) choose(chosen);
     else if (key !== 'Enter') return false;
@@ -90,7 +80,7 @@ export function MessageBox({ text, setting, onChange, onChoose, onSubmit, onEsca
         ))}
       </div>
       <textarea
-        ref={input}
+        ref={ref}
         aria-label="Message"
         aria-autocomplete="list"
         aria-controls={items.length > 0 ? id : undefined}

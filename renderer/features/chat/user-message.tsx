@@ -82,9 +82,9 @@ function Editor({
         onKeyDown={(event) => {
           if (event.nativeEvent.isComposing) return;
           if (event.key === 'Escape') onChange();
-          if (event.key !== 'Enter' || event.shiftKey) return;
+          else if (event.key === 'Enter' && !event.shiftKey) submit();
+          else return;
           event.preventDefault();
-          submit();
         }}
       />
       <div className="flex items-center gap-2 px-3 pb-2.5 text-sm">

@@ -18,6 +18,8 @@ export function AskCard({ label, icon, title, aside, actions, children }: Props)
     <div
       role="group"
       aria-label={label}
+      tabIndex={-1}
+      data-waiting
       className="overflow-clip rounded-lg border border-warn bg-background text-sm"
     >
       {/* However long the rest is, who asks stays in sight. */}
