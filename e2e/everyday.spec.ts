@@ -172,6 +172,17 @@ test('by keyboard alone, a chat is found by its words, opened at them, deleted a
   await ui.button('Chat options', chats.first()).press('Enter');
   await ui.page.getByRole('menuitem', { name: 'Delete' }).press('Enter');
   await expect(chats).toHaveCount(1);
+  await expect(ui.button('Undo')).toContainText('Z');
+  await keyboard.press('Control+z');
+  await expect(chats).toHaveCount(2);
+  await ui.button('Chat options', chats.first()).press('Enter');
+  await ui.page.getByRole('menuitem', { name: 'Delete' }).press('Enter');
+  await expect(ui.button('Undo')).toBeVisible();
+  await keyboard.type('a b');
+  await expect(ui.composer).toHaveValue('a b');
+  await keyboard.press('Control+z');
+  await expect(ui.composer).not.toHaveValue('a b');
+  await expect(chats).toHaveCount(1);
   await ui.button('Undo').press('Enter');
   await expect(chats).toHaveCount(2);
   await expect(ui.log).toContainText('Go on 59');

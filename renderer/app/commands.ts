@@ -3,10 +3,9 @@ import { useEffect } from 'react';
 import { COMMAND_IDS, type CommandId, COMMANDS } from '#shared/commands.ts';
 import { useChats } from '../features/chat/store.ts';
 import { chooseProject } from '../features/workspace/store.ts';
+import { isShortcut, shortcutLabel } from '../ui/shortcut.ts';
 import { act, report, subscribe } from './api.ts';
 import { closeOverlay, go, openOverlay, useNavigation } from './navigation.ts';
-
-const IS_MAC = navigator.userAgent.includes('Mac');
 
 function openChatId(): string | undefined {
   const { view } = useNavigation.getState();
@@ -51,17 +50,14 @@ export function runCommand(id: CommandId): void {
 
 export function shortcutOf(id: CommandId): string | undefined {
   const { key } = COMMANDS[id];
-  return key && (IS_MAC ? `⌘${key}` : `Ctrl ${key}`);
+  return key && shortcutLabel(key);
 }
 
 /** A key that the page handles never reaches the native menu, so nothing runs twice. */
 export function useCommands(): void {
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => {
-      const held = (IS_MAC ? event.metaKey : event.ctrlKey) && !event.altKey && !event.shiftKey;
-      const id = held
-        ? COMMAND_IDS.find((each) => COMMANDS[each].key === event.key.toUpperCase())
-        : undefined;
+      const id = COMMAND_IDS.find((each) => isShortcut(event, COMMANDS[each].key));
       if (!id) return;
       event.preventDefault();
       runCommand(id);

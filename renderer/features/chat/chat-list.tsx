@@ -70,7 +70,7 @@ function Row({
     if (isOpen) go({ page: 'chat' });
     await request('chats.delete', { chatId });
     offerUndo(
-      `Deleted “${clip(title, 60)}”.`,
+      `Deleted “${clip(title, 60)}”`,
       UNDO_MS,
       () => void request('chats.restore', { chatId }).then(show, report),
     );
