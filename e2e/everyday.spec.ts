@@ -114,10 +114,12 @@ test('files are pasted, dropped or refused, and the draft survives all that and 
     ['app.zip', 'application/zip', 100],
   ]);
   await expect(first.main.getByRole('alert')).toHaveText(
-    /huge\.log .* over 20 MB\. app\.zip .* neither an image nor text/,
+    /^2 files were left out\.huge\.log .* over 20 MB\.\napp\.zip .* neither an image nor text/,
   );
   await expect(chips(first)).toHaveText(['icon.png', 'notes.txt', 'dot.gif']);
   await inspect(first, 'chat-attachments');
+  await first.button('Dismiss').click();
+  await expect(first.main.getByRole('alert')).toBeHidden();
   await first.app.close();
 
   const ui = await launch(world);
@@ -309,4 +311,28 @@ test('the focus is never lost with the button that had it, and Escape stops from
   await ui.button('Send').click();
   await expect(ui.log).toContainText('Clicked.');
   await expect(ui.composer).toBeFocused();
+});
+
+test('the message box says why it did not send, and only in the chat concerned', async ({ world }) => {
+  const { model, ui, chats } = await start(world);
+  model.script({ text: 'Once upon a', ending: 'hang' });
+  await ui.send('Tell a story');
+  await expect(ui.log).toContainText('Once upon a');
+  await ui.send('A short one');
+  await expect(ui.main).toContainText('Not sent: this chat is still at work');
+
+  await ui.button('New chat').click();
+  await expect(ui.main).not.toContainText('Not sent');
+  await ui.send('/compact');
+  await expect(ui.main.getByRole('alert')).toHaveText('A new chat has nothing to summarise.');
+  await ui.composer.evaluate((box) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(['Oats'], 'list.txt'));
+    box.dispatchEvent(new DragEvent('dragover', { bubbles: true, dataTransfer }));
+  });
+  await expect(ui.main).toContainText('Drop images or text files');
+  await inspect(ui, 'chat-drop');
+  await chats.first().click();
+  await expect(ui.composer).toHaveValue('A short one');
+  await expect(ui.main.getByRole('alert')).toBeHidden();
 });

@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'react';
+import { Failure } from '#shared/failure.ts';
 import { EMPTY_TRANSCRIPT } from '#shared/transcript.ts';
 import { act, report, request } from '../../app/api.ts';
 import { Boundary } from '../../ui/boundary.tsx';
@@ -47,17 +48,14 @@ export function ChatPage({ chatId, position }: { chatId?: string; position?: num
     setListedAt(moment);
     act('sources.connectAll');
   };
+  const compact = () => {
+    if (chatId === undefined)
+      throw new Failure({ code: 'unknown_chat', message: 'A new chat has nothing to summarise.' });
+    return request('chats.compact', { chatId });
+  };
   const commands = [
     { label: '/mcp', detail: 'Connect the sources and list their tools', choose: listSources },
-    ...(chatId === undefined
-      ? []
-      : [
-          {
-            label: '/compact',
-            detail: 'Summarise this chat for the model, to make room',
-            choose: () => request('chats.compact', { chatId }),
-          },
-        ]),
+    { label: '/compact', detail: 'Summarise this chat for the model, to make room', choose: compact },
   ];
   const elsewhere = chat?.project !== project ? chat?.project : undefined;
 

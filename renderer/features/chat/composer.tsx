@@ -1,12 +1,12 @@
 import { ArrowUp, Paperclip, Square } from 'lucide-react';
-import { useRef } from 'react';
-import type { ChatSummary } from '#shared/chat.ts';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import type { ChatSummary, Draft } from '#shared/chat.ts';
 import { act, request, useTask } from '../../app/api.ts';
 import { go, useNavigation } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
-import { Callout } from '../../ui/callout.tsx';
 import { Choice } from '../../ui/choice.tsx';
 import { useFileDrop } from '../../ui/file-drop.ts';
+import { useWorkspace } from '../workspace/store.ts';
 import { Attachments } from './attachments.tsx';
 import { ContextMeter } from './context-meter.tsx';
 import { changeDraft, NEW, removeSent, useDraft } from './drafts.ts';
@@ -14,6 +14,7 @@ import { attachFiles } from './files.ts';
 import { useEscape, useHomeFocus } from './keyboard.ts';
 import { MessageBox } from './message-box.tsx';
 import { ModelMenu } from './model-menu.tsx';
+import { Refusal } from './refusal.tsx';
 import { FRESH_SETTING, setMode, useChats, useSetting } from './store.ts';
 import type { Suggestion } from './suggestions.ts';
 
@@ -37,9 +38,18 @@ export function Composer({ chat, running, commands }: Props) {
   const task = useTask();
   const box = useHomeFocus();
   const isEmpty = text.trim() === '' && attachments.length === 0;
+  /** The draft that the user tried to send during a run. */
+  const [early, setEarly] = useState<Draft>();
+
+  // A refusal is about one chat and one model.
+  const modelId = useWorkspace(({ model }) => model?.id);
+  const forgetRefusal = useEffectEvent(task.clear);
+  useEffect(() => forgetRefusal(), [key, modelId]);
 
   const submit = () => {
-    if (isEmpty || running || task.busy) return;
+    if (isEmpty || task.busy) return;
+    setEarly(running ? draft : undefined);
+    if (running) return;
     box.current?.focus();
     const { view } = useNavigation.getState();
     // The draft goes only once the message is stored.
@@ -69,22 +79,23 @@ export function Composer({ chat, running, commands }: Props) {
     act('chats.stop', { chatId: chat.id });
   };
   useEscape(stop);
-  const openSettings = () => go({ page: 'settings' });
 
   return (
     <div className="flex flex-col gap-2">
-      {task.problem && (
-        <Callout
-          tone="bad"
-          {...task.problem}
-          actions={
-            task.problem.remedy === 'open_settings' && <Button onClick={openSettings}>Open Settings</Button>
-          }
-        />
+      {task.problem && <Refusal problem={task.problem} onDismiss={task.clear} />}
+      {running && early === draft && (
+        <p role="status" className="px-3.5 text-xs text-muted-foreground">
+          Not sent: this chat is still at work. Wait for it, or stop it with Escape.
+        </p>
       )}
       <div
         className={`relative rounded-xl border shadow-xs has-[textarea:focus]:border-muted-foreground/60 ${isDragging ? 'outline-2 outline-primary outline-dashed' : ''}`}
       >
+        {isDragging && (
+          <p className="pointer-events-none absolute inset-0 z-10 grid place-items-center rounded-xl bg-background font-medium text-primary">
+            Drop images or text files to attach them
+          </p>
+        )}
         <Attachments
           attachments={attachments}
           className="px-3 pt-3"

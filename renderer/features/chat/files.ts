@@ -13,7 +13,8 @@ const REDRAWN_PIXELS = 2048;
 
 /** Attaches every file that can be, and then throws with the reason for each that cannot. */
 export async function attachFiles(draftKey: string, files: readonly File[]): Promise<void> {
-  const refuse = (message: string) => new Failure({ code: 'invalid_attachment', message });
+  const refuse = (message: string, detail?: string) =>
+    new Failure({ code: 'invalid_attachment', message, detail });
   if (files.length > MAX_ATTACHMENTS)
     throw refuse(`A message can have at most ${MAX_ATTACHMENTS} attachments.`);
   const results = await Promise.allSettled(
@@ -33,7 +34,8 @@ export async function attachFiles(draftKey: string, files: readonly File[]): Pro
   const reasons = results.flatMap((result) =>
     result.status === 'rejected' ? [(result.reason as Error).message] : [],
   );
-  if (reasons.length > 0) throw refuse(reasons.join(' '));
+  if (reasons.length > 1) throw refuse(`${reasons.length} files were left out.`, reasons.join('\n'));
+  if (reasons[0]) throw refuse(reasons[0]);
 }
 
 async function fitted(file: File): Promise<Blob> {
