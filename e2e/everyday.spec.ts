@@ -235,7 +235,7 @@ test('a busy provider, a repeating model and /compact are all shown, in a small 
     call,
     call,
     { text: 'Enough.' },
-    { text: 'We read about models.' },
+    { text: 'We read about **models**.' },
   );
   await ui.send(`${name} ${'x'.repeat(200)}`);
   await expect(ui.log.getByRole('timer')).toHaveText(/Trying again in \d+ s \(1 of 4\)/);
@@ -243,6 +243,10 @@ test('a busy provider, a repeating model and /compact are all shown, in a small 
   await inspect(ui, 'small-countdown');
   await ui.button('Try now').click();
   await ui.button('Continue').click();
+  const [upper, lower] = await ui.log
+    .getByRole('button', { name: /read_doc/ })
+    .evaluateAll((rows) => rows.map((row) => row.getBoundingClientRect().toJSON()));
+  expect(lower.top - upper.bottom).toBeLessThan(2);
   await expect(ui.button('Regenerate')).toBeVisible();
   await expect(ui.log).toContainText('Enough.');
 

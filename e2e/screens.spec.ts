@@ -77,7 +77,7 @@ test('the everyday screens are accessible', async ({ world }) => {
       ],
     },
     {
-      reasoning: 'A guard will do.',
+      reasoning: 'A **guard** will do.',
       text: '### The fix\n\nIt is **written up**. To fix it:\n\n1. Guard the discount\n2. Add a [test](https://example.com)\n\n```ts\nconst amount = coupon.discount?.amount ?? 0;\n```',
     },
     { status: 529, error: 'Overloaded' },
@@ -89,6 +89,11 @@ test('the everyday screens are accessible', async ({ world }) => {
 
   await ui.button('Allow once').click();
   await expect(ui.button('Send')).toBeVisible();
+  await expect(ui.log.getByRole('heading', { name: 'The fix' })).toHaveCSS('font-size', '14px');
+  await expect(ui.log.getByText('Guard the discount')).toHaveCSS('list-style-position', 'outside');
+  await expect(ui.log.getByText('will do')).toBeHidden();
+  await ui.log.getByText('Reasoning').click();
+  await expect(ui.log.getByText('A guard will do.')).toBeVisible();
   await ui.send('Thanks.');
   await ui.log.getByRole('button', { name: /write_file/ }).click();
   await ui.button('Retry', ui.log).scrollIntoViewIfNeeded();

@@ -26,7 +26,11 @@ export function Calls({ chatId, calls }: { chatId: string; calls: readonly CallP
 
   return (
     <>
-      <div className="divide-y overflow-hidden rounded-lg border text-sm empty:hidden">
+      {/* Steps with nothing between them share one card: the margin takes back the gap and a border. */}
+      <div
+        data-calls={byParent.has(undefined) || undefined}
+        className="divide-y overflow-hidden rounded-lg border text-sm empty:hidden has-[+[data-calls]]:rounded-b-none [[data-calls]+&]:-mt-3.75 [[data-calls]+&]:rounded-t-none"
+      >
         {byParent.get(undefined)?.map((call) => (
           <div key={call.id}>
             <CallRow chatId={chatId} call={call} />

@@ -1,4 +1,4 @@
-import { lazy, memo, type ReactNode, Suspense } from 'react';
+import { memo, type ReactNode } from 'react';
 import type { Problem } from '#shared/problem.ts';
 import type { CallPart, Entry, Part } from '#shared/transcript.ts';
 import { act } from '../../app/api.ts';
@@ -6,8 +6,7 @@ import { go } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { Calls } from './calls.tsx';
-
-const Markdown = lazy(async () => ({ default: (await import('./markdown.tsx')).Markdown }));
+import { FoldedProse, Prose, Reasoning } from './prose.tsx';
 
 interface EntryProps {
   readonly chatId: string;
@@ -33,7 +32,7 @@ export const EntryView = memo(function EntryView({ chatId, entry, latest, runnin
         <>
           {entry.parts.map(
             (part) =>
-              part.kind !== 'call' && <Prose key={part.kind + part.id} part={part} streaming={running} />,
+              part.kind !== 'call' && <Written key={part.kind + part.id} part={part} streaming={running} />,
           )}
           <Calls
             chatId={chatId}
@@ -55,38 +54,20 @@ export function Marker({ children }: { children: ReactNode }) {
 function Compacted({ summary }: { summary?: string }) {
   if (summary === undefined)
     return <Marker>To make room, the model is no longer sent the older results</Marker>;
-  return (
-    <details>
-      <summary className="block cursor-pointer select-none">
-        <Marker>
-          <span>
-            From here the model has <u>a summary</u> of the older messages
-          </span>
-        </Marker>
-      </summary>
-      <p className="mt-2 rounded-lg bg-sidebar px-3.5 py-2.5 text-sm wrap-anywhere whitespace-pre-wrap">
-        {summary}
-      </p>
-    </details>
+  const label = (
+    <Marker>
+      <span>
+        From here the model has <u>a summary</u> of the older messages
+      </span>
+    </Marker>
   );
+  return <FoldedProse label={label} text={summary} />;
 }
 
-function Prose({ part, streaming }: { part: Exclude<Part, CallPart>; streaming: boolean }) {
-  if (part.text.trim() === '') return null;
-  const plain = <p className="wrap-anywhere whitespace-pre-wrap">{part.text}</p>;
-  if (part.kind === 'reasoning') {
-    return (
-      <details className="text-sm text-muted-foreground">
-        <summary className="w-fit select-none">Reasoning</summary>
-        <div className="mt-1.5 border-l-2 pl-3">{plain}</div>
-      </details>
-    );
-  }
-  return (
-    <Suspense fallback={plain}>
-      <Markdown text={part.text} streaming={streaming} />
-    </Suspense>
-  );
+function Written({ part: { kind, text }, streaming }: { part: Exclude<Part, CallPart>; streaming: boolean }) {
+  if (text.trim() === '') return null;
+  const View = kind === 'reasoning' ? Reasoning : Prose;
+  return <View text={text} streaming={streaming} />;
 }
 
 function Failed({ chatId, problem, retryable }: { chatId: string; problem: Problem; retryable: boolean }) {

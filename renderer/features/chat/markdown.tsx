@@ -26,6 +26,16 @@ const COMPONENTS: Components = {
       <table>{children}</table>
     </div>
   ),
+  // The theme styles these.
+  h1: 'h1',
+  h2: 'h2',
+  h3: 'h3',
+  h4: 'h4',
+  h5: 'h5',
+  h6: 'h6',
+  ul: 'ul',
+  ol: 'ol',
+  li: 'li',
   thead: 'thead',
   tbody: 'tbody',
   tr: 'tr',
