@@ -340,3 +340,35 @@ test('the message box says why it did not send, and only in the chat concerned',
   await expect(ui.composer).toHaveValue('A short one');
   await expect(ui.main.getByRole('alert')).toBeHidden();
 });
+
+test('the sidebar marks an answer not yet seen, keeps the open chat in sight, and has a menu for a source', async ({
+  world,
+}) => {
+  const { model, ui, turn, chats } = await start(world);
+  await ui.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(800, 600));
+  const unread = ui.page.getByRole('img', { name: 'unread' });
+  const gate = Promise.withResolvers();
+  model.script(() => gate.promise);
+  await ui.send('Take your time');
+  await expect.poll(() => model.requests.length).toBe(1);
+  for (let n = 0; n < 11; n++) {
+    await ui.button('New chat').click();
+    await turn(`Question ${n}`, `Answer ${n}`);
+  }
+  await expect(chats.last()).not.toBeInViewport();
+  for (let n = 0; n < 10; n++) await ui.page.keyboard.press('Control+]');
+  await expect(chats.filter({ hasText: 'Question 0' })).toBeInViewport();
+
+  await expect(unread).toHaveCount(0);
+  gate.resolve({ text: 'At last.' });
+  await expect(unread).toHaveCount(1);
+  await chats.filter({ has: unread }).scrollIntoViewIfNeeded();
+  await ui.row('Lab').click({ button: 'right' });
+  await expect(ui.page.getByRole('menuitem')).toHaveText(['Open', 'Edit…', 'Reconnect', 'Disable']);
+  await inspect(ui, 'small-sidebar');
+  await ui.page.getByRole('menuitem', { name: 'Disable' }).click();
+  await expect(ui.row('Lab')).toContainText('disabled');
+  await chats.filter({ has: unread }).click();
+  await expect(ui.log).toContainText('At last.');
+  await expect(unread).toHaveCount(0);
+});

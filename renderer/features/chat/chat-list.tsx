@@ -10,10 +10,12 @@ import { Paged } from '../../ui/data-view.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Field } from '../../ui/field.tsx';
 import { Menu, RightClickMenu } from '../../ui/menu.tsx';
+import { reveal } from '../../ui/reveal.ts';
 import { shortAge, useNow } from '../../ui/time.ts';
 import { offerUndo } from '../../ui/toasts.tsx';
 import { useQuestion } from '../questions/store.ts';
 import { useChats } from './store.ts';
+import { useIsUnread } from './unread.ts';
 
 export function ChatList() {
   const chats = useChats((state) => state.chats);
@@ -65,6 +67,7 @@ function Row({
 }) {
   const { id: chatId, title, needsUser, running, updatedAt } = chat;
   const asked = useQuestion(chatId);
+  const isUnread = useIsUnread(chatId);
   const show = () => go({ page: 'chat', chatId });
   const remove = async () => {
     if (isOpen) go({ page: 'chat' });
@@ -83,11 +86,15 @@ function Row({
 
   return (
     <RightClickMenu items={items}>
-      <li className={`group relative rounded-lg ${isOpen ? 'bg-muted' : 'hover:bg-muted/60'}`}>
+      <li
+        ref={isOpen ? reveal : undefined}
+        className={`group relative rounded-lg ${isOpen ? 'bg-muted' : 'hover:bg-muted/60'}`}
+      >
         <button
           type="button"
           aria-current={isOpen ? 'page' : undefined}
           className="block h-8 w-full truncate rounded-lg pr-14 pl-2 text-left -outline-offset-2"
+          title={title}
           onClick={show}
         >
           {title}
@@ -99,6 +106,8 @@ function Row({
             <span role="img" aria-label="answering">
               <Spinner />
             </span>
+          ) : isUnread ? (
+            <span role="img" aria-label="unread" className="m-1 block size-2 rounded-full bg-primary" />
           ) : (
             shortAge(updatedAt, now)
           )}

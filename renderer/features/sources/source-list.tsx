@@ -5,7 +5,10 @@ import { act } from '../../app/api.ts';
 import { go, openOverlay, useNavigation } from '../../app/navigation.ts';
 import { Avatar } from '../../ui/avatar.tsx';
 import { Button } from '../../ui/button.tsx';
+import { RightClickMenu } from '../../ui/menu.tsx';
+import { reveal } from '../../ui/reveal.ts';
 import { useWorkspace } from '../workspace/store.ts';
+import { actionsOn } from './actions.ts';
 import { StatusWord } from './status.tsx';
 import { signIn } from './store.ts';
 
@@ -24,27 +27,38 @@ export function SourceList() {
       </div>
       <ul aria-label="Sources" className="overflow-y-auto">
         {sources.map((source) => (
-          <li
-            key={source.slug}
-            className={`relative flex items-center gap-2.5 rounded-lg px-2 py-1 ${source.slug === open ? 'bg-muted' : 'hover:bg-muted/60'}`}
-          >
-            <Avatar name={source.name} />
-            <div className="min-w-0 flex-1">
-              <button
-                type="button"
-                aria-current={source.slug === open ? 'page' : undefined}
-                className="block max-w-full truncate font-medium after:absolute after:inset-0"
-                onClick={() => go({ page: 'source', slug: source.slug })}
-              >
-                {source.name}
-              </button>
-              <StatusWord status={source.status} />
-            </div>
-            <Shortcut source={source} />
-          </li>
+          <Row key={source.slug} source={source} isOpen={source.slug === open} />
         ))}
       </ul>
     </section>
+  );
+}
+
+function Row({ source, isOpen }: { source: SourceSummary; isOpen: boolean }) {
+  const { edit, toggle, reconnect } = actionsOn(source);
+  const open = { label: 'Open', onSelect: () => go({ page: 'source', slug: source.slug }) };
+  return (
+    <RightClickMenu items={[open, edit && { ...edit, label: 'Edit…' }, reconnect, toggle]}>
+      <li
+        ref={isOpen ? reveal : undefined}
+        className={`relative flex items-center gap-2.5 rounded-lg px-2 py-1 ${isOpen ? 'bg-muted' : 'hover:bg-muted/60'}`}
+      >
+        <Avatar name={source.name} />
+        <div className="min-w-0 flex-1">
+          <button
+            type="button"
+            title={source.name}
+            aria-current={isOpen ? 'page' : undefined}
+            className="block max-w-full truncate font-medium after:absolute after:inset-0"
+            onClick={open.onSelect}
+          >
+            {source.name}
+          </button>
+          <StatusWord status={source.status} />
+        </div>
+        <Shortcut source={source} />
+      </li>
+    </RightClickMenu>
   );
 }
 

@@ -11,11 +11,12 @@ import { Menu } from '../../ui/menu.tsx';
 import { Empty, PageBody, PageHeader, PageTitle } from '../../ui/page.tsx';
 import { Changes } from '../permissions/changes.tsx';
 import { lastSegment, useSource } from '../workspace/store.ts';
+import { actionsOn } from './actions.ts';
 import { AuthPanel } from './auth-panel.tsx';
 import { Diagnosis } from './diagnosis.tsx';
 import { SourceTabs } from './source-tabs.tsx';
 import { StatusWord } from './status.tsx';
-import { editSource, signIn, useDetail } from './store.ts';
+import { signIn, useDetail } from './store.ts';
 
 export function SourcePage({ slug }: { slug: string }) {
   const source = useSource(slug);
@@ -57,14 +58,13 @@ function Page({ source }: { source: SourceSummary }) {
 }
 
 function Header({ source, detail }: { source: SourceSummary; detail?: SourceDetail }) {
-  const { slug, name, status, problem, kind, registered } = source;
+  const { slug, name, status, kind, registered } = source;
   const origin = detail?.origin;
   const [removing, setRemoving] = useState(false);
-  const startable = status !== 'disabled' && status !== 'untrusted';
-  const editable = !registered && status !== 'untrusted' && problem?.code !== 'invalid_definition';
+  const { edit, toggle, reconnect } = actionsOn(source);
   const items = [
-    startable && { label: 'Reconnect', onSelect: () => act('sources.reconnect', { slug }) },
-    startable &&
+    reconnect,
+    reconnect &&
       (kind === 'http' || kind === 'sse') &&
       detail?.auth.kind === 'none' && { label: 'Sign in', onSelect: () => signIn(slug) },
     origin && { label: 'Show its file', onSelect: () => act('config.reveal', origin) },
@@ -81,12 +81,8 @@ function Header({ source, detail }: { source: SourceSummary; detail?: SourceDeta
       <PageTitle>{name}</PageTitle>
       <StatusWord status={status} />
       <div hidden={kind === 'docs'} className="ml-auto flex gap-2">
-        {editable && <Button onClick={() => editSource(slug)}>Edit</Button>}
-        {editable && problem?.code !== 'mcp_disabled' && (
-          <Button onClick={() => act('sources.setEnabled', { slug, enabled: !startable })}>
-            {startable ? 'Disable' : 'Enable'}
-          </Button>
-        )}
+        {edit && <Button onClick={edit.onSelect}>{edit.label}</Button>}
+        {toggle && <Button onClick={toggle.onSelect}>{toggle.label}</Button>}
         <Menu items={items}>
           <Button aria-label="More">
             <Ellipsis />

@@ -1,0 +1,20 @@
+import type { SourceSummary } from '#shared/source.ts';
+import { act } from '../../app/api.ts';
+import { editSource } from './store.ts';
+
+/** What can be done to a source, on its page and in the sidebar. One that does not apply is false. */
+export function actionsOn({ slug, kind, status, problem, registered }: SourceSummary) {
+  const startable = status !== 'disabled' && status !== 'untrusted';
+  const editable =
+    kind !== 'docs' && !registered && status !== 'untrusted' && problem?.code !== 'invalid_definition';
+  return {
+    edit: editable && { label: 'Edit', onSelect: () => editSource(slug) },
+    reconnect: kind !== 'docs' &&
+      startable && { label: 'Reconnect', onSelect: () => act('sources.reconnect', { slug }) },
+    toggle: editable &&
+      problem?.code !== 'mcp_disabled' && {
+        label: startable ? 'Disable' : 'Enable',
+        onSelect: () => act('sources.setEnabled', { slug, enabled: !startable }),
+      },
+  };
+}
