@@ -166,6 +166,7 @@ test('by keyboard alone, a chat is found by its words, opened at them, deleted a
   await inspect(ui, 'palette');
   await keyboard.type('OTTER hand');
   await expect(ui.page.getByRole('option')).toHaveText([/^Tell me of animals.*Otters hold hands/]);
+  await expect(ui.page.getByRole('option').locator('mark')).toHaveText(['Otter', 'hand']);
   await inspect(ui, 'palette-search');
   await keyboard.press('Enter');
   await expect(ui.log.getByText('Otters hold hands.')).toBeInViewport();

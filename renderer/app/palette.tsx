@@ -54,7 +54,7 @@ export function Palette() {
     .map(({ id, title, updatedAt }) => ({
       id,
       label: title,
-      detail: isTyped && hits.get(id)?.snippet,
+      detail: isTyped ? hits.get(id)?.snippet : undefined,
       aside: shortAge(updatedAt, now),
       onSelect: show({ page: 'chat', chatId: id, position: isTyped ? hits.get(id)?.position : undefined }),
     }));

@@ -1,10 +1,11 @@
 import { Command } from 'cmdk';
 import type { ReactNode } from 'react';
+import { Highlight } from './highlight.tsx';
 
 export interface Choice {
   readonly id: string;
   readonly label: string;
-  readonly detail?: ReactNode;
+  readonly detail?: string;
   readonly aside?: ReactNode;
   readonly onSelect: () => void;
 }
@@ -46,8 +47,14 @@ export function CommandList({ label, query, groups, note, onQuery }: Props) {
                     onSelect={onSelect}
                   >
                     <div className="min-w-0 flex-1">
-                      <p className="truncate">{text}</p>
-                      {detail && <p className="truncate text-xs text-muted-foreground">{detail}</p>}
+                      <p className="truncate">
+                        <Highlight text={text} query={query} />
+                      </p>
+                      {detail && (
+                        <p className="truncate text-xs text-muted-foreground">
+                          <Highlight text={detail} query={query} />
+                        </p>
+                      )}
                     </div>
                     <span className="shrink-0 text-xs text-muted-foreground">{aside}</span>
                   </Command.Item>
