@@ -49,6 +49,11 @@ test('what is already there is offered first, and Settings has the same choices'
   await expect(ui.main.getByRole('list', { name: 'Ways to get a model' })).toHaveText(
     /^OpenAI.*OPENAI_API_KEY.*Ollama.*Download….*A file of your own.*A key or a server/,
   );
+  await ui.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(800, 600));
+  await ui.send('Hello?');
+  await expect(ui.main.getByRole('alert')).toContainText('No model is set up');
+  await inspect(ui, 'first-run-small');
+  await expect(ui.main.getByRole('heading', { name: 'Welcome to Tributary' })).toBeInViewport();
 
   await ui.willPick(world.write('notes.txt', 'Dear diary'));
   await ui.button('Choose…').click();
@@ -57,6 +62,10 @@ test('what is already there is offered first, and Settings has the same choices'
   await ui.willPick(world.write('tiny.gguf', tinyModel()));
   await ui.button('Choose…').click();
   await expect(offer(ui, 'A file of your own')).toBeHidden();
+  await expect(ui.main.getByRole('alert')).toBeHidden();
+  await ui.page.getByTitle('Change the model').click();
+  await expect(ui.page.getByRole('option').first()).toHaveText('tiny.gguf');
+  await ui.page.keyboard.press('Escape');
 
   await ui.button('Settings').click();
   await expect(offer(ui, 'A file of your own')).toContainText('~/tiny.gguf');

@@ -122,6 +122,14 @@ test('the everyday screens are accessible', async ({ world }) => {
   );
   await ui.button('Review', ui.row('Preview')).click();
   await inspect(ui, 'trust');
+
+  await ui.page.keyboard.press('Escape');
+  await ui.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(800, 600));
+  await ui.openSource('Everything');
+  await expect(ui.page.getByRole('tab', { name: /Prompts \d/ })).toBeVisible();
+  await inspect(ui, 'source-small');
+  const tops = await ui.page.getByRole('tab').evaluateAll((tabs) => tabs.map((tab) => tab.offsetTop));
+  expect([tops.length, new Set(tops).size]).toEqual([8, 1]);
 });
 
 test('the permission screens are accessible, also in a small window with many sources', async ({ world }) => {

@@ -57,6 +57,7 @@ export function ChatPage({ chatId, position }: { chatId?: string; position?: num
     { label: '/mcp', detail: 'Connect the sources and list their tools', choose: listSources },
     { label: '/compact', detail: 'Summarise this chat for the model, to make room', choose: compact },
   ];
+  const isWelcome = chatId === undefined && listedAt !== moment;
   const elsewhere = chat?.project !== project ? chat?.project : undefined;
 
   return (
@@ -65,8 +66,13 @@ export function ChatPage({ chatId, position }: { chatId?: string; position?: num
         <PageTitle>{chat?.title ?? 'New chat'}</PageTitle>
         <SourceChooser chat={chat} />
       </PageHeader>
-      <Scroller key={chatId} follow={[moment, listedAt, asked?.id].join()} from={from} position={position}>
-        {chatId === undefined && listedAt !== moment && <Welcome />}
+      <Scroller
+        key={chatId}
+        follow={isWelcome && !asked ? undefined : [moment, listedAt, asked?.id].join()}
+        from={from}
+        position={position}
+      >
+        {isWelcome && <Welcome />}
         {chatId !== undefined && from > 0 && (
           <Button
             size="small"

@@ -30,7 +30,9 @@ export function ContextMeter({ chat, draft }: { chat: ChatSummary | undefined; d
 
   const trigger = (
     <Button look="quiet" size="small" className={total > limit * NEARLY_FULL ? 'text-warn' : ''}>
-      {shortCount(total)} of {shortCount(limit)} <span className="max-[900px]:sr-only">tokens</span>
+      <span>
+        {shortCount(total)} of {shortCount(limit)} <span className="max-[900px]:sr-only">tokens</span>
+      </span>
     </Button>
   );
   return (

@@ -15,11 +15,13 @@ const MAX_SHOWN = 100;
 
 type Model = NonNullable<Workspace['model']>;
 
+/** A file of the user's has its whole path for an id. */
+const nameOf = (provider: Model['provider'], id: string) => (provider === 'local' ? lastSegment(id) : id);
+
 /** Changes the model, in the middle of a chat too. */
 export function ModelMenu() {
   const model = useWorkspace((workspace) => workspace.model);
   const [open, setOpen] = useState(false);
-  const name = model?.provider === 'local' ? `${lastSegment(model.id)}, on this computer` : model?.id;
   const trigger = (
     <Button
       look="quiet"
@@ -28,7 +30,10 @@ export function ModelMenu() {
       title="Change the model"
       onClick={model ? undefined : () => go({ page: 'settings' })}
     >
-      <span className="truncate">{name ?? 'No model'}</span>
+      <span className="relative truncate">
+        {model ? nameOf(model.provider, model.id) : 'No model'}
+        {model?.provider === 'local' && <span className="max-[1000px]:sr-only">, on this computer</span>}
+      </span>
       <ChevronDown />
     </Button>
   );
@@ -61,7 +66,7 @@ function Models({
     .slice(0, MAX_SHOWN)
     .map((each) => ({
       id: `model ${each}`,
-      label: each,
+      label: nameOf(provider, each),
       aside: each === id && <Check role="img" aria-label="in use" className="text-primary" />,
       onSelect: () => {
         onDone();

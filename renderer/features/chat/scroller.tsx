@@ -6,8 +6,8 @@ const NEAR_END_PX = 40;
 const FAR_FROM_END_PX = 600;
 
 interface Props {
-  /** A new value returns it to the end. */
-  readonly follow: string;
+  /** A new value returns it to the end. Without one it is read from the top. */
+  readonly follow: string | undefined;
   /** The position of the first message. When earlier ones are added, what is in sight stays there. */
   readonly from: number;
   /** The position of a message to go to, once it is there. */
@@ -25,6 +25,10 @@ export function Scroller({ follow, from, position, children }: Props) {
   const toEnd = () => frame.current?.scrollTo({ top: frame.current.scrollHeight });
 
   useEffect(() => {
+    if (follow === undefined) {
+      frame.current?.scrollTo({ top: 0 });
+      return undefined;
+    }
     state.current.pinned = true;
     const observer = new ResizeObserver(() => {
       if (state.current.pinned) frame.current?.scrollTo({ top: frame.current.scrollHeight });

@@ -20,7 +20,10 @@ export function SourceTabs({ source, detail }: { source: SourceSummary; detail: 
 
   return (
     <Tabs.Root defaultValue="tools">
-      <Tabs.List aria-label="About this source" className="mb-3.5 flex flex-wrap gap-x-5 border-b">
+      <Tabs.List
+        aria-label="About this source"
+        className="mb-3.5 flex flex-wrap gap-x-5 border-b max-[960px]:gap-x-2.5 max-[960px]:text-xs"
+      >
         <Tab value="tools" label="Tools" count={detail.tools.length} />
         {offers.resources && (
           <Tab
