@@ -94,7 +94,7 @@ export default defineConfig(
   },
   {
     files: ['electron/shell/**', 'electron/main.ts'],
-    ignores: ['electron/shell/ipc.ts'],
+    ignores: ['electron/shell/channel.ts'],
     rules: {
       'no-restricted-imports': [
         'error',

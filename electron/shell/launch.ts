@@ -2,8 +2,9 @@
 // statically delays both.
 import { enableCompileCache, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
-import { app, ipcMain, Menu } from 'electron';
+import { app, Menu } from 'electron';
 import { registerAppScheme } from './app-frames.ts';
+import { listen } from './channel.ts';
 import { openMainWindow, painted } from './main-window.ts';
 
 export async function launch(): Promise<void> {
@@ -16,7 +17,7 @@ export async function launch(): Promise<void> {
   const window = openMainWindow();
   const ready = painted(window);
   const server = import('./app.ts').then(({ startApp }) => startApp(window, ready));
-  ipcMain.handle('request', async (event, method, input) => (await server)(event, method, input));
+  listen(server);
   await Promise.all([server, ready]);
   // Node would write the cache at its own exit, which Electron skips.
   flushCompileCache();
