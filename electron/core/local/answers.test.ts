@@ -3,7 +3,7 @@ import { generateText, streamText } from 'ai';
 import { expect, vi } from 'vitest';
 import { toProblem } from '#shared/failure.ts';
 import { startCli } from '#fixtures/cli.ts';
-import { tinyModel } from '#fixtures/gguf.ts';
+import { TEMPLATE, tinyModel } from '#fixtures/gguf.ts';
 import { openHost } from '#fixtures/host.ts';
 import { test } from '#fixtures/test.ts';
 import { isAlive } from '#fixtures/world.ts';
@@ -50,6 +50,18 @@ test('thinks, calls a tool without its optional arguments, and answers, though t
   expect(await below()).toHaveLength(1);
   await host.close();
   expect(await below()).toEqual([]);
+});
+
+test('calls a tool though its template only lists them', async ({ world }) => {
+  const template = `{% for tool in tools %}{{ tool | string }}{% endfor %}${TEMPLATE}`;
+  const call = { name: 'mcp__notes__read_file', args: { path: 'a.txt' } };
+  choose(world, { call, metadata: { 'tokenizer.chat_template': template } });
+  world.write('notes/a.txt', 'Hello');
+  world.sources({ notes: { folder: '~/notes' } });
+  const chat = await openHost(world).say('Look');
+  await chat.done;
+  expect(chat.calls()).toMatchObject([{ args: call.args }]);
+  expect(chat.answer()).toBe('The tool has answered.');
 });
 
 test('can be stopped, also while it waits its turn, and survives a crash', async ({ world }) => {

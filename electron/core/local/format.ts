@@ -19,12 +19,12 @@ const WHAT_NEXT =
 
 export function formatOf(model: LlamaModel): ChatWrapper {
   const template = model.fileInfo.metadata.tokenizer.chat_template ?? '';
-  return template.includes('<|im_start|>') && !template.includes('tools')
+  return template.includes('<|im_start|>') && !template.includes('tool_calls')
     ? new ChatMlWithTools()
     : resolveChatWrapper(model, { warningLogs: false });
 }
 
-/** For a ChatML template that has no tools. Such models have met Qwen's syntax more than the library's own. */
+/** For a ChatML template that cannot write a call. Such models have met Qwen's syntax more than the library's. */
 class ChatMlWithTools extends QwenChatWrapper {
   /** Unless it is told what a result is for, such a model makes the same call again. */
   override generateFunctionCallResult(_name: string, _params: unknown, result: unknown) {
