@@ -373,3 +373,31 @@ test('the sidebar marks an answer not yet seen, keeps the open chat in sight, an
   await expect(ui.log).toContainText('At last.');
   await expect(unread).toHaveCount(0);
 });
+
+test('a right click offers what suits the place, and the menu bar runs commands', async ({ world }) => {
+  const { model, ui, clipboard } = await start(world);
+  await ui.app.evaluate(({ Menu }) => {
+    const { popup } = Menu.prototype;
+    Menu.prototype.popup = function (options) {
+      globalThis.shown = this;
+      popup.call(this, options);
+    };
+  });
+  const menuOf = async (target, labels) => {
+    await target.click({ button: 'right' });
+    const shown = () => ui.app.evaluate(() => globalThis.shown?.items.map(({ label }) => label));
+    await expect.poll(shown).toEqual(labels);
+    await ui.app.evaluate(() => globalThis.shown.closePopup());
+  };
+
+  await menuOf(ui.composer, ['Cut', 'Copy', 'Paste', 'Select All']);
+  const address = 'https://example.com/page';
+  model.script({ text: `[A page](${address})` });
+  await ui.send('A link, please');
+  await menuOf(ui.log.getByRole('link', { name: 'A page' }), ['Copy Link']);
+  await ui.app.evaluate(() => globalThis.shown.items[0].click());
+  await expect.poll(clipboard).toBe(address);
+
+  await ui.app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('newChat').click());
+  await expect(ui.log.getByRole('link')).toHaveCount(0);
+});

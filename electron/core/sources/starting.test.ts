@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, vi } from 'vitest';
 import { runCli, startCli } from '#fixtures/cli.ts';
 import { openHost } from '#fixtures/host.ts';
 import { LAB, localLab } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
-import { isAlive } from '#fixtures/world.ts';
+import { isAlive, repo } from '#fixtures/world.ts';
 import { identify } from '../system/processes.ts';
 
 /** What a lab finds around it, given these fields on top of its own. */
@@ -58,6 +59,16 @@ describe('the command', () => {
   test('gets its arguments as text, with no shell in between', async ({ world }) => {
     const args = ['$(touch made)', '"; rm x', '%PATH%', '*', '', '${1%.*}'];
     expect((await about(world, { args: [LAB, ...args] })).argv).toEqual(args);
+  });
+
+  test('may be npx, which on Windows is a batch file, with a space in an argument', async ({ world }) => {
+    world.write('my notes/a.txt', 'Hello');
+    const args = ['--offline', 'mcp-server-filesystem', '~/my notes'];
+    world.sources({
+      files: { command: 'npx', args, cwd: repo, env: { npm_config_update_notifier: 'false' } },
+    });
+    const path = join(world.userHome, 'my notes/a.txt');
+    expect(await openHost(world).use('files', 'read_text_file', { path })).toBe('Hello');
   });
 
   test("runs in the user's home folder, or relative to it, and ~ is expanded", async ({ world }) => {
