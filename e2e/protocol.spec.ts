@@ -81,7 +81,8 @@ test('resources are browsed, previewed and followed, and attached with @', async
 test('/ offers prompts, with a form and completion', async ({ world }) => {
   const { model, ui, tab } = await start(world);
   await ui.composer.fill('/');
-  await expect(ui.page.getByRole('option')).toHaveCount(5);
+  const prompts = ['simple', 'args', 'completable', 'resource'].map((name) => `/${name}-prompt`);
+  await expect(ui.page.getByRole('option')).toContainText(['/mcp', '/compact', ...prompts]);
   await inspect(ui, 'composer-prompts');
   await ui.composer.fill('/compl');
   await ui.composer.press('Enter');
