@@ -1,6 +1,7 @@
 // Puts the tasks to a real model, through the real core and real servers.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { wrapLanguageModel } from 'ai';
 import { createServer } from 'vite';
 import { resultText } from '#shared/content.ts';
@@ -71,11 +72,7 @@ function metered(chosen, used) {
   const middleware = {
     transformParams: ({ params }) => ({
       ...params,
-      ...(isOwn && {
-        temperature: 0,
-        maxOutputTokens: MAX_OUTPUT_TOKENS,
-        providerOptions: { compatible: { stream_options: { include_usage: true } } },
-      }),
+      ...(isOwn && { temperature: 0, maxOutputTokens: MAX_OUTPUT_TOKENS }),
     }),
     async wrapStream({ doStream }) {
       if (++used.steps > MAX_STEPS) throw new Error(`No answer in ${MAX_STEPS} steps.`);
@@ -90,7 +87,14 @@ function metered(chosen, used) {
       return { ...result, stream: result.stream.pipeThrough(count) };
     },
   };
-  return { ...chosen, language: wrapLanguageModel({ model: chosen.language, middleware }) };
+  return { ...chosen, language: wrapLanguageModel({ model: reportingUsage(chosen), middleware }) };
+}
+
+/** A compatible server reports its tokens only if it is asked to, which the app has no need to do. */
+function reportingUsage({ language, settings, endpoint: { provider, baseUrl, key } }) {
+  if (provider !== 'openai-compatible') return language;
+  const options = { name: 'compatible', baseURL: baseUrl, apiKey: key, includeUsage: true };
+  return createOpenAICompatible(options)(settings.id);
 }
 
 function faultOf({ sources, answer, file, holds }, chat, ending) {

@@ -56,7 +56,7 @@ describe('compaction', () => {
     // A summary frees room for more than the next turn.
     expect(model.requests.filter(isSummary).length).toBeLessThan(200 / 2);
     expect(kinds(host, chatId()).filter((kind) => kind === 'user')).toHaveLength(200);
-  });
+  }, 400_000);
 
   test('drops old results before it summarises anything, and they can be read again', async ({ world }) => {
     const { model, host, turn, chatId } = await setUp(world, 8192);

@@ -1,7 +1,7 @@
-import { LlamaChat } from 'node-llama-cpp';
+import { type ChatModelSegment, LlamaChat } from 'node-llama-cpp';
 import { mapValues } from '#shared/json.ts';
 import type { Engine } from './engine.ts';
-import { WithTools } from './format.ts';
+import { skippedThoughtOf, WithTools } from './format.ts';
 import { grammarOf } from './grammar.ts';
 import type { Answer, Delta, Question } from './messages.ts';
 import { overflow } from './problems.ts';
@@ -19,9 +19,7 @@ export async function answer(
   signal: AbortSignal,
 ): Promise<Answer> {
   const chatWrapper = new WithTools(format, tools);
-  const chatHistory: Question['history'] =
-    history.at(-1)?.type === 'model' ? history : [...history, { type: 'model', response: [] }];
-  const { contextText } = chatWrapper.generateContextState({ chatHistory });
+  const { contextText } = chatWrapper.generateContextState({ chatHistory: withAnswer(history) });
   const input = contextText.tokenize(sequence.model.tokenizer).length;
   const room = contextTokens - input;
   if (room <= 0) throw overflow(contextTokens);
@@ -29,6 +27,8 @@ export async function answer(
   // A small model can repeat itself without end.
   const wanted = maxTokens ?? Math.ceil(contextTokens / 2);
   const limit = Math.min(wanted, room);
+  const thoughtTokens = thinks && limit >= MIN_TOKENS_TO_THINK ? Math.floor(limit / 2) : 0;
+  const chatHistory = withAnswer(history, thoughtTokens ? undefined : skippedThoughtOf(sequence.model));
   const before = sequence.tokenMeter.usedOutputTokens;
   const chat = new LlamaChat({ contextSequence: sequence, chatWrapper });
   try {
@@ -37,7 +37,7 @@ export async function answer(
       temperature,
       signal,
       maxTokens: limit,
-      budgets: { thoughtTokens: thinks && limit >= MIN_TOKENS_TO_THINK ? Math.floor(limit / 2) : 0 },
+      budgets: { thoughtTokens },
       functions: mapValues(tools, ({ schema }) => ({ params: grammarOf(schema) })),
       // The library asks for this just before it would drop the start of the chat.
       contextShift: {
@@ -59,4 +59,11 @@ export async function answer(
   } finally {
     chat.dispose();
   }
+}
+
+/** Ends with the model's turn, which it will go on with from `start`. */
+function withAnswer(history: Question['history'], start?: ChatModelSegment): Question['history'] {
+  const last = history.at(-1);
+  const [earlier, begun] = last?.type === 'model' ? [history.slice(0, -1), last.response] : [history, []];
+  return [...earlier, { type: 'model', response: start ? [...begun, start] : begun }];
 }

@@ -64,6 +64,18 @@ test('calls a tool though its template only lists them', async ({ world }) => {
   expect(chat.answer()).toBe('The tool has answered.');
 });
 
+test('skips its thought as its template does, where an answer has no room for one', async ({ world }) => {
+  const template = String.raw`${TEMPLATE}{% if enable_thinking is false %}{{ '<think>\n\n</think>\n' }}{% endif %}`;
+  choose(world, {
+    says: ['<think>\n', 'Hm.', '\n</think>', 'On reflection.'],
+    metadata: { 'tokenizer.chat_template': template },
+  });
+  const { language: model } = await openHost(world).models.current();
+  const ask = (maxOutputTokens) => generateText({ model, prompt: 'Hi', maxOutputTokens });
+  expect(await ask(2000)).toMatchObject({ reasoningText: 'Hm.', text: 'On reflection.' });
+  expect(await ask(100)).toMatchObject({ reasoningText: undefined, text: 'At once.' });
+});
+
 test('can be stopped, also while it waits its turn, and survives a crash', async ({ world }) => {
   choose(world, ENDLESS, { contextTokens: 200_000 });
   const host = openHost(world);

@@ -1,6 +1,7 @@
 // How a chat and its tools are written out for one model.
 import {
   type ChatModelFunctions,
+  type ChatModelSegment,
   ChatWrapper,
   type ChatWrapperGenerateContextStateOptions,
   type ChatWrapperSettings,
@@ -15,13 +16,26 @@ import { isArray, isObject, mapValues } from '#shared/json.ts';
 import type { Question } from './messages.ts';
 
 const WHAT_NEXT =
-  'What does this tell you? Reply in a sentence, and only then call another tool if you must.';
+  'If that is all that was asked for, give your final answer, briefly. If a step is left, take it now.';
+
+const templateOf = (model: LlamaModel) => model.fileInfo.metadata.tokenizer.chat_template ?? '';
 
 export function formatOf(model: LlamaModel): ChatWrapper {
-  const template = model.fileInfo.metadata.tokenizer.chat_template ?? '';
+  const template = templateOf(model);
   return template.includes('<|im_start|>') && !template.includes('tool_calls')
     ? new ChatMlWithTools()
     : resolveChatWrapper(model, { warningLogs: false });
+}
+
+/**
+ * What starts an answer that has no room for thought, as the model's own template writes it.
+ * A model whose thought is merely cut off goes on thinking, in its answer.
+ */
+export function skippedThoughtOf(model: LlamaModel): ChatModelSegment | undefined {
+  const written = /<think>(\\n|\n)+<\/think>(\\n|\n)*/.exec(templateOf(model))?.[0];
+  if (!written) return undefined;
+  const raw = LlamaText(new SpecialTokensText(written.replaceAll('\\n', '\n'))).toJSON();
+  return { type: 'segment', segmentType: 'thought', text: '', ended: true, raw };
 }
 
 /** For a ChatML template that cannot write a call. Such models have met Qwen's syntax more than the library's. */

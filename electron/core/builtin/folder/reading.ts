@@ -48,7 +48,7 @@ export function readingTools(fence: Fence): BuiltInTool[] {
   });
 
   const read = defineTool('read_file', {
-    description: 'Reads a text file, or some of its lines, or an image.',
+    description: 'Reads a text file or an image. Give only the path, unless you need just some of its lines.',
     readOnly: true,
     input: {
       path: filePath,
