@@ -107,7 +107,9 @@ function faultOf({ sources, answer, file, holds }, chat, ending) {
 }
 
 function written({ prompt }, chat, fault) {
-  const parts = chat.transcript().entries.flatMap((entry) => entry.parts ?? []);
+  const parts = chat
+    .transcript()
+    .entries.flatMap((entry) => (entry.kind === 'notice' ? entry : (entry.parts ?? [])));
   const lines = parts.map(({ kind, text, request, state }) => {
     if (kind !== 'call') return `${kind}: ${text}`;
     const { problem, result } = state.outcome;

@@ -55,9 +55,7 @@ describe('tool search', () => {
     const [first, second, third] = model.requests;
     expect(countTokens(first.text)).toBeLessThan(2500);
     expect(first.text).not.toContain('Ids start');
-    expect(second.results[0]).toMatch(
-      /archive_contract \(in exec: mcp\.alpine\.archive_contract\)[^]*Ids start/,
-    );
+    expect(second.results[0]).toMatch(/- mcp__alpine__archive_contract: [^]*Ids start/);
     expect(names(second)).toEqual([...names(first), wanted, ...Array(4).fill(expect.any(String))]);
     expect(third.body.tools).toEqual(second.body.tools);
 
@@ -76,6 +74,15 @@ describe('tool search', () => {
       await restarted.say('Another chat')
     ).done;
     expect(model.requests.at(-1).body.tools).toEqual(first.body.tools);
+  });
+
+  test("gives a tool's name in a script only where the usual rule would not", async ({ world }) => {
+    const odd = ['2fa-reset', 'soft-reset'].map((name) => ({ ...MANY_TOOLS.north[0], name }));
+    const { model, turn } = await setUp(world, { ...MANY_TOOLS, odd });
+    await turn([own('search_tools', { query: 'reset', source: 'odd' }), DONE]);
+    const [found] = model.requests[1].results;
+    expect(found).toContain('- mcp__odd__2fa-reset (in exec: mcp.odd._2fa_reset): ');
+    expect(found).toContain('- mcp__odd__soft-reset: ');
   });
 
   test('lets go of the tools that were used longest ago, which can still be called', async ({ world }) => {

@@ -8,6 +8,7 @@ test.for([
   ['why is my server unreachable?', 'When a source is unreachable'],
   ['where are my tokens stored', 'Where tokens and secrets are kept'],
   ['env_allowlist', "A server's environment"],
+  ['move the home folder', 'TRIBUTARY_HOME'],
   ['how do I block a tool', 'blockedTools'],
 ])('a search for %j finds %j', async ([query, words], { world }) => {
   expect(await openHost(world).use('tributary-docs', 'search_docs', { query })).toContain(words);

@@ -39,6 +39,8 @@ export async function answer(
       maxTokens: limit,
       budgets: { thoughtTokens },
       functions: mapValues(tools, ({ schema }) => ({ params: grammarOf(schema) })),
+      // A small model that may make a second call guesses at what the first would have told it.
+      maxParallelFunctionCalls: 1,
       // The library asks for this just before it would drop the start of the chat.
       contextShift: {
         size: () => {

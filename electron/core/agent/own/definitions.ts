@@ -26,7 +26,7 @@ Promise.all runs calls together. There are no imports, files, network or timers.
 });
 
 export const READ_RESULT = describeTool('read_result', {
-  description: 'Reads or searches an earlier result of which a part was left out.',
+  description: 'Reads more of an earlier result that was cut short and gave a handle. It reads nothing else.',
   input: {
     handle: z.string(),
     offset: z.number().optional().describe('The character to start at'),

@@ -32,6 +32,7 @@ export function wholeResult({ transcript, results }: Turn, handle: string): Tool
   throw new Failure({
     code: 'unknown_result',
     message: `No result in this chat has the handle "${handle}".`,
+    detail: "Only a result that was cut short gives one. For a file or anything else, use a source's tool.",
   });
 }
 

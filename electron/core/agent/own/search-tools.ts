@@ -42,14 +42,23 @@ export const searchTools = ownTool(
       if (fits) room -= costOf(item);
       const summary = clip(oneLine(wordingOf(item).description ?? ''), SUMMARY_LENGTH);
       const remark = fits ? '' : ' [No room for its definition: in exec, tools.describe({ ref }) gives it.]';
-      return `- ${item.qualifiedName} (in exec: ${refOf(item)}): ${summary}${remark}`;
+      // A small model that is shown a script's form for each tool writes that in place of a call.
+      const ref = refOf(item) === usualRefOf(item.qualifiedName) ? '' : ` (in exec: ${refOf(item)})`;
+      return `- ${item.qualifiedName}${ref}: ${summary}${remark}`;
     });
     const met = new Set(offer.shown.map((item) => item.source));
     const newcomers = [...new Set(hits.map((item) => item.source))].filter((each) => !met.has(each));
     const notes = writeNotes(newcomers.map(serverNoteOf), Math.min(budget.notes, budget.result));
 
     return {
-      content: [{ type: 'text', text: ['You can now call these:', ...lines, ...notes].join('\n') }],
+      content: [
+        {
+          type: 'text',
+          text: ['These are now among your tools. Call the one that you need:', ...lines, ...notes].join(
+            '\n',
+          ),
+        },
+      ],
       structuredContent: {
         tools: hits.map(({ source: { configured }, tool, qualifiedName }) => ({
           source: configured.name,
@@ -60,3 +69,8 @@ export const searchTools = ownTool(
     };
   },
 );
+
+/** By the rule that the description of `exec` gives. */
+function usualRefOf(qualifiedName: string): string {
+  return qualifiedName.replaceAll('__', '.').replaceAll('-', '_');
+}
