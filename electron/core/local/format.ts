@@ -16,7 +16,7 @@ import { isArray, isObject, mapValues } from '#shared/json.ts';
 import type { Question } from './messages.ts';
 
 const WHAT_NEXT =
-  'If that is all that was asked for, give your final answer, briefly. If a step is left, take it now.';
+  'If that is all that was asked for, give your final answer, briefly. If a step is left, use <tool_call> to take it now.';
 
 const templateOf = (model: LlamaModel) => model.fileInfo.metadata.tokenizer.chat_template ?? '';
 

@@ -288,6 +288,7 @@ test('the agent lists resources and follows a link, unless that is blocked', asy
   model.script(
     own('list_resources', { query: 'otters' }),
     own('read_resource', { uri: 'lib://otters' }),
+    own('read_resource', { uri: 'sources.md', source: 'tributary-docs' }),
     own('mcp__everything__get-resource-links', { count: 2 }),
     ({ results }) => own('read_resource', { uri: /demo:\S+text\/\d/.exec(results.at(-1))[0] }),
     () => (
@@ -302,6 +303,7 @@ test('the agent lists resources and follows a link, unless that is blocked', asy
   expect(model.requests.at(-1).results).toEqual([
     'In lib:\n- lib://otters (otters)',
     'They hold hands.',
+    expect.stringContaining('tributary-docs has tools, but no resources. Use one of its tools.'),
     expect.any(String),
     expect.stringContaining('plaintext resource'),
     expect.stringContaining('do not allow reading'),

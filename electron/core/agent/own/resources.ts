@@ -30,9 +30,16 @@ export const listResources = ownTool(
 
 export const readResourceTool = ownTool(READ_RESOURCE, async ({ uri, source: slug }, { turn, offer }) => {
   const { sandbox, chatId, signal, transcript } = turn;
+  const linker = linkerOf(uri, offer, transcript().entries);
   const owner = slug
     ? named(slug, offer.sources)
-    : await unlessAborted(ownerOf(uri, offer, transcript().entries), signal);
+    : (linker ?? (await unlessAborted(ownerOf(uri, offer), signal)));
+  if (owner !== linker && owner.listing && !owner.listing.offers?.resources)
+    throw new Failure({
+      code: 'invalid_arguments',
+      message: `${owner.configured.slug} has tools, but no resources.`,
+      detail: offer.searching ? 'Find the tool for this with search_tools.' : 'Use one of its tools.',
+    });
   return { content: await readResource(sandbox.gate, owner, uri, { chatId, signal }) };
 });
 
@@ -54,15 +61,17 @@ function named(slug: string, sources: readonly Source[]): Source {
   throw new Failure({ code: 'unknown_source', message, detail: suggestion(slug, slugs) });
 }
 
-/** The source that linked to a URI, the only one with resources, or the one that lists it. */
-async function ownerOf(uri: string, { sources, libraries }: Offer, entries: readonly Entry[]) {
-  const linker = callsIn(entries).findLast((call) =>
+/** The source that last linked to a URI in this chat. */
+function linkerOf(uri: string, { sources }: Offer, entries: readonly Entry[]): Source | undefined {
+  const linking = callsIn(entries).findLast((call) =>
     answerOf(call)?.content.some((piece) => piece.type === 'resource_link' && piece.uri === uri),
   );
-  const known =
-    sources.find(({ configured }) => configured.id === linker?.source?.id) ??
-    (libraries.length === 1 ? libraries[0] : undefined);
-  if (known) return known;
+  return sources.find(({ configured }) => configured.id === linking?.source?.id);
+}
+
+/** The only source with resources, or the one that lists the URI. */
+async function ownerOf(uri: string, { libraries }: Offer): Promise<Source> {
+  if (libraries.length === 1 && libraries[0]) return libraries[0];
 
   const lists = await Promise.allSettled(libraries.map(({ library }) => library.resources()));
   const [only, ...rivals] = libraries.filter((_source, index) => {
