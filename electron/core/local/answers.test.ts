@@ -76,6 +76,12 @@ test('skips its thought as its template does, where an answer has no room for on
   expect(await ask(100)).toMatchObject({ reasoningText: undefined, text: 'At once.' });
 });
 
+test("does not go on into another speaker's turn", async ({ world }) => {
+  choose(world, { says: ['Let me see.', '<|im_start|>', 'user\nThe result: 42'] });
+  const { language: model } = await openHost(world).models.current();
+  expect((await generateText({ model, prompt: 'Hi' })).text).toBe('Let me see.');
+});
+
 test('can be stopped, also while it waits its turn, and survives a crash', async ({ world }) => {
   choose(world, ENDLESS, { contextTokens: 200_000 });
   const host = openHost(world);

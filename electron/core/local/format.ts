@@ -16,7 +16,7 @@ import { isArray, isObject, mapValues } from '#shared/json.ts';
 import type { Question } from './messages.ts';
 
 const WHAT_NEXT =
-  'If that is all that was asked for, give your final answer, briefly. If a step is left, use <tool_call> to take it now.';
+  'If that is all that was asked for, give your final answer, briefly. If a step is left, take it now.';
 
 const templateOf = (model: LlamaModel) => model.fileInfo.metadata.tokenizer.chat_template ?? '';
 
@@ -40,6 +40,13 @@ export function skippedThoughtOf(model: LlamaModel): ChatModelSegment | undefine
 
 /** For a ChatML template that cannot write a call. Such models have met Qwen's syntax more than the library's. */
 class ChatMlWithTools extends QwenChatWrapper {
+  /** Such a model may go on into the next speaker's turn, and invent a tool's result there. */
+  override generateContextState(options: ChatWrapperGenerateContextStateOptions) {
+    const state = super.generateContextState(options);
+    const nextTurn = LlamaText(new SpecialTokensText('<|im_start|>'));
+    return { ...state, stopGenerationTriggers: [...state.stopGenerationTriggers, nextTurn] };
+  }
+
   /** Unless it is told what a result is for, such a model makes the same call again. */
   override generateFunctionCallResult(_name: string, _params: unknown, result: unknown) {
     const text = typeof result === 'string' ? result : JSON.stringify(result);
