@@ -13,6 +13,7 @@ import { ownTool } from './tool.ts';
 
 const DEFAULT_HITS = 5;
 const SUMMARY_LENGTH = 120;
+const HEADING = 'These are now among your tools. Call the one that you need:';
 
 /** The definitions are not in the result: the next request has them among its tools. */
 export const searchTools = ownTool(
@@ -42,23 +43,14 @@ export const searchTools = ownTool(
       if (fits) room -= costOf(item);
       const summary = clip(oneLine(wordingOf(item).description ?? ''), SUMMARY_LENGTH);
       const remark = fits ? '' : ' [No room for its definition: in exec, tools.describe({ ref }) gives it.]';
-      // A small model that is shown a script's form for each tool writes that in place of a call.
-      const ref = refOf(item) === usualRefOf(item.qualifiedName) ? '' : ` (in exec: ${refOf(item)})`;
-      return `- ${item.qualifiedName}${ref}: ${summary}${remark}`;
+      return `- ${labelOf(item.qualifiedName, refOf(item))}: ${summary}${remark}`;
     });
     const met = new Set(offer.shown.map((item) => item.source));
     const newcomers = [...new Set(hits.map((item) => item.source))].filter((each) => !met.has(each));
     const notes = writeNotes(newcomers.map(serverNoteOf), Math.min(budget.notes, budget.result));
 
     return {
-      content: [
-        {
-          type: 'text',
-          text: ['These are now among your tools. Call the one that you need:', ...lines, ...notes].join(
-            '\n',
-          ),
-        },
-      ],
+      content: [{ type: 'text', text: [HEADING, ...lines, ...notes].join('\n') }],
       structuredContent: {
         tools: hits.map(({ source: { configured }, tool, qualifiedName }) => ({
           source: configured.name,
@@ -70,7 +62,11 @@ export const searchTools = ownTool(
   },
 );
 
-/** By the rule that the description of `exec` gives. */
-function usualRefOf(qualifiedName: string): string {
-  return qualifiedName.replaceAll('__', '.').replaceAll('-', '_');
+/**
+ * Adds the ref only where the rule in the description of `exec` would not give it.
+ * A small model that is shown one for each tool writes that in place of a call.
+ */
+function labelOf(qualifiedName: string, ref: string): string {
+  const usual = qualifiedName.replaceAll('__', '.').replaceAll('-', '_');
+  return ref === usual ? qualifiedName : `${qualifiedName} (in exec: ${ref})`;
 }
