@@ -8,7 +8,7 @@ import { resultText } from '#shared/content.ts';
 import { explain, toProblem } from '#shared/failure.ts';
 import { PROVIDERS } from '#shared/providers.ts';
 import { createWorld, repo } from '../fixtures/world.ts';
-import { setUpSources, TASKS } from './tasks.ts';
+import { setUpSources, TASK_SETS } from './tasks.ts';
 
 const MAX_STEPS = 6;
 const MAX_OUTPUT_TOKENS = 256;
@@ -28,12 +28,19 @@ const world = createWorld();
 world.defer(() => vite.close());
 try {
   world.settings({ model });
-  setUpSources(world);
+  await setUpSources(world);
   for (const [name, value] of Object.entries(process.env))
     if (PROVIDERS[model.provider]?.keyVariables.includes(name) || /_proxy$|CA_CERTS$/i.test(name))
       world.env[name] = value;
   const { openHost } = await vite.ssrLoadModule('/e2e/fixtures/host.ts');
-  await runTasks(openHost(world));
+  const host = openHost(world);
+  const chosen = await host.models.current();
+  mkdirSync(TRANSCRIPTS, { recursive: true });
+  for (const [set, all] of Object.entries(TASK_SETS)) {
+    const tasks = all.filter(({ name }) => set === only || name.includes(only));
+    if (tasks.length > 0) await runTasks(host, chosen, set, tasks);
+  }
+  console.log(`The transcripts of the tuning tasks are in ${TRANSCRIPTS}.`);
 } catch (error) {
   console.error(explain(toProblem(error)));
   process.exitCode = 1;
@@ -41,11 +48,8 @@ try {
   await world.end();
 }
 
-async function runTasks(host) {
-  const chosen = await host.models.current();
-  const tasks = TASKS.filter(({ name }) => name.includes(only));
+async function runTasks(host, chosen, set, tasks) {
   const total = { passed: 0, input: 0, output: 0 };
-  mkdirSync(TRANSCRIPTS, { recursive: true });
 
   for (const task of tasks) {
     const used = { steps: 0, input: 0, output: 0 };
@@ -56,14 +60,16 @@ async function runTasks(host) {
     const chat = await host.say(task.prompt, { excluded });
     const ending = await chat.done;
     const fault = faultOf(task, chat, ending);
-    writeFileSync(join(TRANSCRIPTS, `${task.name.replaceAll(' ', '-')}.txt`), written(task, chat, fault));
+    if (set === 'tuning')
+      writeFileSync(join(TRANSCRIPTS, `${task.name.replaceAll(' ', '-')}.txt`), written(task, chat, fault));
     console.log(`${fault ? '✗' : '✓'} ${task.name.padEnd(20)} ${tokens(used)}${fault ? `: ${fault}` : ''}`);
     total.passed += fault ? 0 : 1;
     total.input += used.input;
     total.output += used.output;
   }
-  console.log(`\n${total.passed} of ${tasks.length} succeeded with ${chosen.name}, using ${tokens(total)}.`);
-  console.log(`The transcripts are in ${TRANSCRIPTS}.`);
+  console.log(
+    `\n${total.passed} of ${tasks.length} ${set} tasks succeeded with ${chosen.name}, using ${tokens(total)}.\n`,
+  );
 }
 
 /** The model with its tokens counted. One on this computer is also kept brief, and leaves nothing to chance. */
@@ -97,11 +103,12 @@ function reportingUsage({ language, settings, endpoint: { provider, baseUrl, key
   return createOpenAICompatible(options)(settings.id);
 }
 
-function faultOf({ sources, answer, file, holds }, chat, ending) {
+function faultOf({ sources, tool, answer, file, holds }, chat, ending) {
   if (ending.tag === 'failed') return explain(ending.problem);
   const worked = chat.calls().filter(({ state }) => state.outcome?.result && !state.outcome.result.isError);
   const unused = sources.find((slug) => !worked.some(({ source }) => source?.slug === slug));
   if (unused) return chat.calls().length > 0 ? `no call to ${unused} worked` : 'it called no tool';
+  if (tool && !worked.some((call) => call.tool === tool)) return `it did not call ${tool}`;
   if (answer && !answer.test(chat.answer() ?? '')) return 'the answer is wrong';
   return file && !holds.test(world.read(file) ?? '') ? `${file} does not hold it` : undefined;
 }

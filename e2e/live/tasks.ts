@@ -1,4 +1,5 @@
-import { MEMORY } from '../fixtures/servers.ts';
+import { MANY_TOOLS } from '../fixtures/catalog.ts';
+import { MEMORY, remoteLab } from '../fixtures/servers.ts';
 
 const FILES = {
   'launch.txt': 'The launch is on 9 March, in Lisbon.\n',
@@ -9,24 +10,41 @@ const FILES = {
   'supplier.txt': 'Our supplier is called Halvorsen.\n',
 };
 
-const entity = (name, entityType, ...observations) => ({ type: 'entity', name, entityType, observations });
-const KNOWN = [entity('Mirela', 'person', 'Keeps a parrot called Quillon')];
+/** In a folder of their own, so that the first ten tasks list what they always did. */
+const OFFICE_FILES = {
+  'rota.csv': 'day,on call\nMonday,Ingrid\nTuesday,Kwame\nWednesday,Soledad\n',
+  'printer.md': '# Printer\n\nThe toner that it takes is TN-2420.\n',
+  'minutes/may.txt': 'We agreed to move the office to Ghent.\n',
+  'parcel.txt': 'The parcel is in locker 318.\n',
+  'visitor.txt': 'Our visitor on Friday is Anselm.\n',
+};
 
-/** The manual is always a source. This adds a folder and the memory server. */
-export function setUpSources(world) {
+const entity = (name, entityType, ...observations) => ({ type: 'entity', name, entityType, observations });
+const KNOWN = [
+  entity('Mirela', 'person', 'Keeps a parrot called Quillon'),
+  entity('Anselm', 'person', 'Drinks only rooibos'),
+  entity('Kestrel', 'project', 'Is due in November'),
+];
+
+/** The manual is always a source. This adds two folders, the memory server and a catalog to search. */
+export async function setUpSources(world) {
   for (const [name, text] of Object.entries(FILES)) world.write(`notes/${name}`, text);
+  for (const [name, text] of Object.entries(OFFICE_FILES)) world.write(`office/${name}`, text);
   const graph = world.write('memory.jsonl', KNOWN.map((item) => JSON.stringify(item)).join('\n'));
   world.sources({
     notes: { folder: '~/notes', writable: true },
+    office: { folder: '~/office', writable: true },
+    north: { url: (await remoteLab(world, { tools: MANY_TOOLS.north })).url },
     memory: { command: 'node', args: [MEMORY], env: { MEMORY_FILE_PATH: graph } },
   });
 }
 
 /**
  * Each is asked in a new chat that has only its `sources`. It succeeds if a call to each of those
- * worked, the last words match `answer`, and `file` matches `holds`. No answer is in its question.
+ * worked, `tool` was among those, the last words match `answer`, and `file` matches `holds`. No answer is
+ * in its question.
  */
-export const TASKS = [
+const TUNING = [
   {
     name: 'read a file',
     sources: ['notes'],
@@ -91,3 +109,72 @@ export const TASKS = [
     holds: /Halvorsen/,
   },
 ];
+
+/** No prompt or message is ever changed for the sake of these, and their transcripts are not kept. */
+const HELD_OUT = [
+  {
+    name: 'read a rota',
+    sources: ['office'],
+    prompt: 'Open rota.csv. Who is on call on Tuesday?',
+    answer: /Kwame/,
+  },
+  {
+    name: 'read in a subfolder',
+    sources: ['office'],
+    prompt: 'What did we agree on, according to minutes/may.txt?',
+    answer: /Ghent/,
+  },
+  {
+    name: 'search in files',
+    sources: ['office'],
+    prompt: 'Search my office files for the word toner. Which toner does the printer take?',
+    answer: /TN-2420/,
+  },
+  {
+    name: 'save a note',
+    sources: ['office'],
+    prompt: 'Save a new file called plants.txt with the text: water the fern',
+    file: 'office/plants.txt',
+    holds: /water the fern/i,
+  },
+  {
+    name: 'copy a fact',
+    sources: ['office'],
+    prompt: 'Read parcel.txt, and then write the number of the locker into a new file, locker.txt.',
+    file: 'office/locker.txt',
+    holds: /318/,
+  },
+  {
+    name: 'look up an exit code',
+    sources: ['tributary-docs'],
+    prompt: "According to Tributary's manual, which exit code does a command give after Ctrl-C?",
+    answer: /130/,
+  },
+  {
+    name: 'recall a project',
+    sources: ['memory'],
+    prompt: 'Look up Kestrel in your memory. When is it due?',
+    answer: /November/,
+  },
+  {
+    name: 'store a place',
+    sources: ['memory'],
+    prompt: 'Add to your memory that Valdora is a city with a copper mine.',
+    file: 'memory.jsonl',
+    holds: /Valdora.*copper/i,
+  },
+  {
+    name: 'find one of fifty',
+    sources: ['north'],
+    prompt: 'Archive the contract with the id C-77 in the north office.',
+    tool: 'archive_contract',
+  },
+  {
+    name: 'file, then memory',
+    sources: ['office', 'memory'],
+    prompt: 'Read visitor.txt, then look that person up in your memory. What do they drink?',
+    answer: /rooibos/i,
+  },
+];
+
+export const TASK_SETS = { tuning: TUNING, 'held-out': HELD_OUT };
