@@ -44,7 +44,7 @@ export default defineConfig({
           main: 'electron/main.ts',
           cli: 'electron/cli/main.ts',
           'script-worker': 'electron/core/sandbox/worker.ts',
-          'model-process': 'electron/core/local/process.ts',
+          'model-process': 'electron/core/models/built-in/process/main.ts',
           'job-worker': 'electron/shell/job-worker.ts',
         },
       },

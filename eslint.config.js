@@ -9,8 +9,10 @@ import tseslint from 'typescript-eslint';
 /** The core's layers, highest first. A folder may import only from rows below its own. */
 const LAYERS = [
   ['setup', 'apps'],
+  ['chats'],
   ['agent'],
-  ['sandbox', 'local'],
+  ['context'],
+  ['sandbox', 'models'],
   ['tools'],
   ['permissions', 'sources'],
   ['builtin'],

@@ -1,14 +1,14 @@
 import { EventEmitter } from 'node:events';
 import type { Outcome } from '#shared/tool.ts';
 import type { Workspace } from '#shared/workspace.ts';
-import { type ChatEvents, Chats } from './agent/chats.ts';
-import { createModels } from './agent/models.ts';
-import { createTrash } from './agent/trash.ts';
 import { createApps } from './apps/apps.ts';
 import { Keychain } from './auth/keychain.ts';
 import type { ShowSignIn } from './auth/sign-in.ts';
+import { type ChatEvents, Chats } from './chats/chats.ts';
+import { createTrash } from './chats/trash.ts';
 import { Config } from './config/config.ts';
 import { type Jobs, jobs as jobsInline } from './jobs.ts';
+import { createModels } from './models/models.ts';
 import { createGuard } from './permissions/guard.ts';
 import type { Author } from './sandbox/author.ts';
 import { createRegistry } from './sandbox/registry.ts';
@@ -49,7 +49,7 @@ export interface Ports {
   readonly showSignIn: ShowSignIn;
   /** The file that a script's thread starts from: `sandbox/worker.ts`, or what it was built into. */
   readonly scriptWorker: string;
-  /** The same for the built-in model's process, `local/process.ts`. */
+  /** The same for the built-in model's process, `models/built-in/process/main.ts`. */
   readonly modelProcess: string;
   /** Runs slow work elsewhere. Without it, that work runs on this thread. */
   readonly jobs?: Jobs;
@@ -128,12 +128,14 @@ export function createHost(ports: Ports) {
   const finder = createFinder(pool, guard);
   const registry = createRegistry(context, gate);
   const sandbox = { gate, finder, config, registry, workerFile: ports.scriptWorker };
+  const runScript = async (code: string, author: Author) =>
+    (await import('./sandbox/script.ts')).runScript(sandbox, code, author);
   const editor = createEditor(context, pool, guard);
   const store = createChatStore(db);
   const chats = new Chats({
     store,
     config,
-    sandbox,
+    means: { gate, finder, runScript },
     models,
     self,
     attended: ports.attended,
@@ -194,10 +196,7 @@ export function createHost(ports: Ports) {
       return (await admit(gate, { source, tool, args }, { ...caller, mode: () => 'typed' }))();
     },
 
-    async exec(code: string, author: Author) {
-      const { runScript } = await import('./sandbox/script.ts');
-      return runScript(sandbox, code, author);
-    },
+    exec: runScript,
 
     /** Ends every run, connection and child. */
     close: once(async () => {

@@ -1,7 +1,7 @@
 import type { chatRequests } from '#shared/chat-ipc.ts';
 import { resultText } from '#shared/content.ts';
 import { toMarkdown } from '#shared/markdown.ts';
-import { attachFile } from '../core/agent/attachments.ts';
+import { attachFile } from '../core/chats/attachments.ts';
 import type { Host } from '../core/host.ts';
 import { ignore } from '../core/system/abort.ts';
 import type { Handlers } from './ipc.ts';

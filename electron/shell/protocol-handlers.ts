@@ -3,7 +3,7 @@ import { Failure } from '#shared/failure.ts';
 import { mapStrings } from '#shared/json.ts';
 import type { protocolRequests } from '#shared/protocol-ipc.ts';
 import { interruption } from '#shared/transcript.ts';
-import { attach, draftOf } from '../core/agent/attachments.ts';
+import { attach, draftOf } from '../core/chats/attachments.ts';
 import type { Host } from '../core/host.ts';
 import { diagnosticsOf, trafficOf } from '../core/setup/diagnostics.ts';
 import type { Inbox } from '../core/tools/inbox.ts';

@@ -1,6 +1,6 @@
 // Tells the window, and the desktop, what changes in the core.
 import type { BrowserWindow } from 'electron';
-import type { ChatEvents } from '../core/agent/chats.ts';
+import type { ChatEvents } from '../core/chats/chats.ts';
 import type { Host } from '../core/host.ts';
 import { throttle } from '../core/system/throttle.ts';
 import type { Inbox } from '../core/tools/inbox.ts';

@@ -35,7 +35,7 @@ const host = createHost({
   lifetime: 'command',
   attended: true,
   scriptWorker: join(import.meta.dirname, '../../electron/core/sandbox/worker.ts'),
-  modelProcess: join(import.meta.dirname, '../../electron/core/local/process.ts'),
+  modelProcess: join(import.meta.dirname, '../../electron/core/models/built-in/process/main.ts'),
   // The suite's providers approve without a page, and redirect straight to the callback.
   showSignIn: ({ url }) => fetch(url).then(() => new Promise(() => undefined)),
   askUser: ({ question }) =>

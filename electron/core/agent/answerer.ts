@@ -12,13 +12,13 @@ import { mapStrings } from '#shared/json.ts';
 import type { Question } from '#shared/question.ts';
 import { messageSchema } from '#shared/resource.ts';
 import { isWebUrl } from '#shared/url.ts';
+import { budgetOf } from '../context/budget.ts';
+import type { Models } from '../models/models.ts';
 import type { Answerer } from '../sources/client.ts';
 import type { Occasion } from '../sources/exchanges.ts';
 import type { Source } from '../sources/source.ts';
 import type { ActivityStore } from '../storage/activity-store.ts';
 import type { Ask } from '../tools/asking.ts';
-import { budgetOf } from './budget.ts';
-import type { Models } from './models.ts';
 
 /** In characters of JSON. A request for the model may hold images. */
 const MAX_LENGTH = { question: 100_000, sampling: 10_000_000 };
@@ -61,7 +61,7 @@ export function answererFor(source: Source, { ask, models, activity }: Means): A
       );
     const finish = activity.begin({ ...record, warrant: 'approved' });
     try {
-      const { writeOnce } = await import('./write-once.ts');
+      const { writeOnce } = await import('../context/write-once.ts');
       const { temperature, stopSequences } = request;
       const { text, cutOff } = await writeOnce(
         model,

@@ -2,13 +2,14 @@
 import type { Call } from '#shared/chat.ts';
 import { problemIn } from '#shared/failure.ts';
 import { PROVIDERS } from '#shared/providers.ts';
-import { compact, fitMessages } from './compact.ts';
-import { makeOffer, type Offer } from './offer.ts';
-import { withRetries } from './retry.ts';
-import { sizeOf, sizeOfOffer } from './size.ts';
+import { compact, fitMessages } from '../context/compact.ts';
+import type { Journal } from '../context/journal.ts';
+import { withRetries } from '../context/retry.ts';
+import { sizeOf, sizeOfOffer } from '../context/size.ts';
+import { settingsIn } from '../context/view.ts';
+import type { Agent } from './agent.ts';
+import type { Offer } from './offer.ts';
 import { askModel } from './step.ts';
-import type { Turn } from './turn.ts';
-import { settingsIn } from './view.ts';
 
 const NO_IMAGES = 'This model does not take images, so it was not shown any.';
 const MIN_CONTEXT_TOKENS = 2048;
@@ -16,26 +17,23 @@ const MIN_CONTEXT_TOKENS = 2048;
 const STATED_LIMIT = /(?:context.{0,30}?|tokens allowed.{0,3})(\d{4,8})\b|(\d{4,8}) maximum/i;
 
 /** Gives the calls that the model made, and the offer that it made them from. */
-export async function askForStep(turn: Turn): Promise<{ offer: Offer; calls: Call[] }> {
-  const { model, project, sandbox, transcript, emit, signal } = turn;
+export async function askForStep(
+  { model, instructions }: Agent,
+  journal: Journal,
+): Promise<{ offer: Offer; calls: Call[] }> {
+  const { transcript, emit, signal } = journal;
   let images = PROVIDERS[model.settings.provider].takesImages;
 
   for (let hasCompacted = false; ;) {
     const { entries } = transcript();
     const settings = settingsIn(entries, model.settings);
-    const offer = makeOffer(sandbox.gate, {
-      settings,
-      project,
-      mode: turn.mode(),
-      excluded: turn.excluded(),
-      entries,
-    });
-    const messages = await fitMessages(turn, offer, { settings, images });
+    const offer = instructions(settings);
+    const messages = await fitMessages(journal, model, offer, { settings, images });
     const before = transcript().entries;
     try {
       return {
         offer,
-        calls: await withRetries(turn, () => askModel({ model, offer, messages, emit, signal })),
+        calls: await withRetries(journal, () => askModel({ model, offer, messages, emit, signal })),
       };
     } catch (error) {
       const { code, detail = '' } = problemIn(error) ?? {};
@@ -43,12 +41,13 @@ export async function askForStep(turn: Turn): Promise<{ offer: Offer; calls: Cal
       if (transcript().entries !== before && code !== 'context_overflow') throw error;
 
       if (code === 'context_overflow' && !hasCompacted) {
-        const { instructions, tools } = sizeOfOffer(offer);
-        const tokens = trueLimit(detail, instructions + tools + sizeOf(messages));
+        const size = sizeOfOffer(offer);
+        const tokens = trueLimit(detail, size.instructions + size.tools + sizeOf(messages));
         const limit = { model: model.name, tokens };
         const reader = { settings: { ...settings, contextTokens: tokens }, images };
         // With nothing to summarise, the smaller budgets may still make it fit.
-        if (!(await compact(turn, reader, 0, 1, limit))) emit({ type: 'compacted', kept: 1, limit });
+        if (!(await compact(journal, model, reader, 0, 1, limit)))
+          emit({ type: 'compacted', kept: 1, limit });
         hasCompacted = true;
       } else if (images && /image|vision|multimodal/i.test(detail)) {
         // Nothing says whether a model takes images, and one that does not would refuse this chat for good.

@@ -2,10 +2,15 @@
 import type { Call, CallState } from '#shared/chat.ts';
 import { grantKey } from '#shared/transcript.ts';
 import type { Caller } from '../tools/gate.ts';
-import type { Turn } from './turn.ts';
+import type { Scene } from './own/tool.ts';
 
-export function callerFor(turn: Turn, { id, source, tool }: Call, signal = turn.signal): Caller {
-  const { chatId, user, mode, transcript, emit } = turn;
+export function callerFor(
+  { reach, journal }: Scene,
+  { id, source, tool }: Call,
+  signal = journal.signal,
+): Caller {
+  const { chatId, user, mode } = reach;
+  const { transcript, emit } = journal;
   const enter = (state: CallState) => {
     emit({ type: 'call_changed', id, state });
   };

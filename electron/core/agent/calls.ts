@@ -3,20 +3,19 @@ import type { Call } from '#shared/chat.ts';
 import { toProblem } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Outcome } from '#shared/tool.ts';
+import { abridge } from '../context/history/large-result.ts';
 import { ignore } from '../system/abort.ts';
 import { leftOutOfChat } from '../tools/catalog.ts';
 import { admit } from '../tools/gate.ts';
 import { suggestion } from '../tools/suggestion.ts';
 import { checkArguments } from '../tools/validate.ts';
 import { callerFor } from './caller.ts';
-import { abridge } from './large-result.ts';
 import type { Offer } from './offer.ts';
 import { exec } from './own/exec.ts';
 import { readResult } from './own/read-result.ts';
 import { listResources, readResourceTool } from './own/resources.ts';
 import { searchTools } from './own/search-tools.ts';
-import type { OwnTool } from './own/tool.ts';
-import type { Turn } from './turn.ts';
+import type { OwnTool, Scene } from './own/tool.ts';
 
 const OWN_TOOLS = new Map(
   [exec, readResult, searchTools, listResources, readResourceTool].map((tool) => [
@@ -26,15 +25,15 @@ const OWN_TOOLS = new Map(
 );
 
 /** Calls are approved in turn, run together, and reported to the model in the order in which it made them. */
-export async function runCalls(turn: Turn, offer: Offer, calls: readonly Call[]): Promise<void> {
-  const { emit, signal } = turn;
+export async function runCalls(scene: Scene, calls: readonly Call[]): Promise<void> {
+  const { emit, signal } = scene.journal;
   for (const call of calls) emit({ type: 'call_made', call });
 
   const running: Promise<unknown>[] = [];
   try {
     for (const call of calls) {
-      const run = await prepare(turn, offer, call);
-      running.push(run().then((outcome) => end(turn, call, outcome), ignore));
+      const run = await prepare(scene, call);
+      running.push(run().then((outcome) => end(scene, call, outcome), ignore));
     }
   } finally {
     await Promise.all(running);
@@ -42,16 +41,17 @@ export async function runCalls(turn: Turn, offer: Offer, calls: readonly Call[])
   signal.throwIfAborted();
 }
 
-async function prepare(turn: Turn, offer: Offer, call: Call): Promise<() => Promise<Outcome>> {
+async function prepare(scene: Scene, call: Call): Promise<() => Promise<Outcome>> {
+  const { reach, offer } = scene;
   const { name } = call.request;
   const own = OWN_TOOLS.get(name);
-  if (own) return () => runOwn(own, turn, offer, call);
+  if (own) return () => runOwn(own, scene, call);
 
   const refuse = (problem: Problem) => () => Promise.resolve({ kind: 'failed', problem } as const);
   const source = offer.known.get(name)?.source;
   if (!source) return refuse(unknownTool(name, offer));
-  if (turn.excluded().includes(source.configured.slug)) return refuse(leftOutOfChat(source));
-  return admit(turn.sandbox.gate, { source, tool: call.tool, args: call.args }, callerFor(turn, call));
+  if (reach.excluded().includes(source.configured.slug)) return refuse(leftOutOfChat(source));
+  return admit(reach.gate, { source, tool: call.tool, args: call.args }, callerFor(scene, call));
 }
 
 function unknownTool(name: string, { tools, available, searching }: Offer): Problem {
@@ -64,23 +64,23 @@ function unknownTool(name: string, { tools, available, searching }: Offer): Prob
   };
 }
 
-async function runOwn({ definition, run }: OwnTool, turn: Turn, offer: Offer, call: Call): Promise<Outcome> {
+async function runOwn({ definition, run }: OwnTool, scene: Scene, call: Call): Promise<Outcome> {
   const started = performance.now();
   try {
     const args = checkArguments(definition, call.args);
-    turn.emit({ type: 'call_changed', id: call.id, state: { tag: 'running' } });
+    scene.journal.emit({ type: 'call_changed', id: call.id, state: { tag: 'running' } });
     return {
       kind: 'answered',
-      result: await run(args, { turn, offer, call }),
+      result: await run(args, scene, call),
       ms: performance.now() - started,
     };
   } catch (error) {
-    turn.signal.throwIfAborted();
+    scene.journal.signal.throwIfAborted();
     return { kind: 'failed', problem: toProblem(error) };
   }
 }
 
-function end({ results, emit }: Turn, { id }: Call, whole: Outcome): void {
+function end({ reach: { results }, journal: { emit } }: Scene, { id }: Call, whole: Outcome): void {
   let outcome = abridge(whole);
   try {
     if (outcome !== whole && whole.kind === 'answered') results.put(id, whole.result);

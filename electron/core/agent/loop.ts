@@ -1,71 +1,42 @@
 import { Failure } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
 import { answerOf, lastCalls } from '#shared/transcript.ts';
-import { firstListings, isUnlisted } from '../sources/first-listing.ts';
-import { ignore, settlesWithin, unlessAborted } from '../system/abort.ts';
+import { compact } from '../context/compact.ts';
+import type { Journal } from '../context/journal.ts';
+import { settingsIn } from '../context/view.ts';
+import type { Agent } from './agent.ts';
 import { askForStep } from './ask.ts';
-import { runCalls } from './calls.ts';
-import { compact } from './compact.ts';
-import type { Turn } from './turn.ts';
-import { settingsIn } from './view.ts';
-
-const MAX_STEPS = 50;
-const MAX_REPEATS = 3;
-const RELIST_WAIT_MS = 5000;
 
 /** Asks the model and runs its calls until it makes none. Throws when it is stopped or the model fails. */
-export async function runTurn(turn: Turn): Promise<void> {
-  const { pool } = turn.sandbox.gate;
-  await awaitFirstListings(turn);
+export async function runTurn(agent: Agent, journal: Journal): Promise<void> {
+  const { tools, limits } = agent;
   let streak = { signature: '', length: 0 };
-  for (let step = 0; step < MAX_STEPS; step++) {
-    await unlessAborted(
-      settlesWithin(Promise.all(pool.all.map(({ relisted }) => relisted)), RELIST_WAIT_MS),
-      turn.signal,
-    );
-    const { offer, calls } = await askForStep(turn);
+  for (let step = 0; step < limits.steps; step++) {
+    await tools.ready(step === 0);
+    const { offer, calls } = await askForStep(agent, journal);
     if (calls.length === 0) return;
-    await runCalls(turn, offer, calls);
+    await tools.run(calls, offer);
 
-    const signature = signatureOf(turn);
+    const signature = signatureOf(journal);
     streak = { signature, length: signature === streak.signature ? streak.length + 1 : 1 };
-    if (streak.length >= MAX_REPEATS)
+    if (streak.length >= limits.repeats)
       throw paused(
         'repeated_call',
-        `The model has made the same call ${MAX_REPEATS} times in a row, with the same result.`,
+        `The model has made the same call ${limits.repeats} times in a row, with the same result.`,
       );
   }
-  throw paused('step_limit', `The model has taken ${MAX_STEPS} steps and is not done.`);
+  throw paused('step_limit', `The model has taken ${limits.steps} steps and is not done.`);
 }
 
 /** A run that only summarises the chat, at the user's request. */
-export async function compactChat(turn: Turn): Promise<void> {
-  const settings = settingsIn(turn.transcript().entries, turn.model.settings);
-  if (!(await compact(turn, { settings, images: false }, 0, 0)))
-    turn.emit({ type: 'notice', text: 'There is nothing new to summarise.' });
-}
-
-/** A source with a known list of tools is not waited for. It connects meanwhile, or when it is called. */
-async function awaitFirstListings({ sandbox, excluded, user, emit, signal }: Turn): Promise<void> {
-  const sources = sandbox.gate.pool.reachable(excluded());
-  for (const source of sources) if (source.status === 'connecting') source.connect().catch(ignore);
-  const unknown = sources.filter(isUnlisted);
-  if (unknown.length === 0) return;
-
-  const names = unknown.flatMap(({ kind, configured }) => (kind === 'docs' ? [] : configured.name));
-  if (names.length > 0) emit({ type: 'waiting', sources: names });
-  const over = new AbortController();
-  const skipped = user ? [user.skipWaiting(over.signal)] : [];
-  try {
-    await unlessAborted(Promise.race([firstListings(unknown), ...skipped]), signal);
-  } finally {
-    over.abort();
-  }
-  if (names.length > 0) emit({ type: 'waiting', sources: [] });
+export async function compactChat({ model }: Agent, journal: Journal): Promise<void> {
+  const settings = settingsIn(journal.transcript().entries, model.settings);
+  if (!(await compact(journal, model, { settings, images: false }, 0, 0)))
+    journal.emit({ type: 'notice', text: 'There is nothing new to summarise.' });
 }
 
 /** What a step called, and what it got. */
-function signatureOf({ transcript }: Turn): string {
+function signatureOf({ transcript }: Journal): string {
   const calls = lastCalls(transcript()).filter(({ parent }) => parent === undefined);
   return canonical(calls.map((call) => [call.request.name, call.args, answerOf(call)?.content]));
 }

@@ -2,22 +2,21 @@
 import type { ModelSettings } from '#shared/settings.ts';
 import type { Mode } from '#shared/tool.ts';
 import type { Entry } from '#shared/transcript.ts';
+import { budgetOf } from '../context/budget.ts';
+import { definitionOf, type Opening } from '../context/opening/definitions.ts';
+import { allFit, foundTools } from '../context/opening/found-tools.ts';
+import { indexOf, instructionsFor } from '../context/opening/instructions.ts';
+import { guideOf, serverNoteOf, writeNotes } from '../context/opening/notes.ts';
 import type { Source } from '../sources/source.ts';
 import { catalogOf, type CatalogTool, visibleIn, wordingOf } from '../tools/catalog.ts';
 import type { Gate } from '../tools/gate.ts';
 import { resourcesAllowed } from '../tools/resources.ts';
-import { budgetOf } from './budget.ts';
-import { type Definition, definitionOf } from './definitions.ts';
-import { allFit, foundTools } from './found-tools.ts';
-import { indexOf, instructionsFor } from './instructions.ts';
-import { guideOf, serverNoteOf, writeNotes } from './notes.ts';
 import { EXEC, READ_RESULT, SEARCH_TOOLS } from './own/definitions.ts';
 import { LIST_RESOURCES, READ_RESOURCE } from './own/resource-definitions.ts';
 
-export interface Offer {
-  readonly instructions: string;
-  /** By the name that the model sees. Tributary's own come first, since they never change. */
-  readonly tools: ReadonlyMap<string, Definition>;
+export interface Offer extends Opening {
+  /** Those that the offer was made for. */
+  readonly settings: ModelSettings;
   /** Also those that are not on offer: one can still be called, or is refused with the reason. */
   readonly known: ReadonlyMap<string, CatalogTool>;
   /** The sources in the chat, all of their tools, and those of them that are on offer. */
@@ -63,6 +62,7 @@ export function makeOffer(
     ...(searching ? [] : sources.map(serverNoteOf)),
   ];
   return {
+    settings,
     instructions: instructionsFor({
       mode,
       project,

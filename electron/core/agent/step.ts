@@ -10,11 +10,11 @@ import {
 } from 'ai';
 import type { Call, ChatEvent, ProviderData } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
+import { definitionOf } from '../context/opening/definitions.ts';
+import type { Model } from '../models/model.ts';
+import { modelProblem } from '../models/model-problem.ts';
 import { ignore } from '../system/abort.ts';
 import { wordingOf } from '../tools/catalog.ts';
-import { definitionOf } from './definitions.ts';
-import type { Model } from './model.ts';
-import { modelProblem } from './model-problem.ts';
 import type { Offer } from './offer.ts';
 
 // The library would print what it adjusts in a request, and the command line's output is for results.

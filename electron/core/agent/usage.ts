@@ -1,10 +1,10 @@
 import type { Usage } from '#shared/chat.ts';
+import { budgetOf } from '../context/budget.ts';
+import { toMessages } from '../context/history/history.ts';
+import { sizeOf, sizeOfOffer } from '../context/size.ts';
+import { settingsIn, viewOf } from '../context/view.ts';
 import type { Gate } from '../tools/gate.ts';
-import { budgetOf } from './budget.ts';
-import { toMessages } from './history.ts';
 import { makeOffer, type Setting } from './offer.ts';
-import { sizeOf, sizeOfOffer } from './size.ts';
-import { settingsIn, viewOf } from './view.ts';
 
 /** What fills the context. */
 export function usageOf(gate: Gate, setting: Setting): Usage {

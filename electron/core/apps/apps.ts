@@ -9,7 +9,7 @@ import { clip } from '#shared/text.ts';
 import { APP_MIME_TYPE, type ToolResult } from '#shared/tool.ts';
 import { callsIn, grantKey } from '#shared/transcript.ts';
 import { isWebUrl } from '#shared/url.ts';
-import type { Chats } from '../agent/chats.ts';
+import type { Chats } from '../chats/chats.ts';
 import type { Occasion } from '../sources/exchanges.ts';
 import type { Source } from '../sources/source.ts';
 import { digestOf } from '../system/files.ts';

@@ -3,31 +3,30 @@ import type { Call } from '#shared/chat.ts';
 import { contentText, valueText } from '#shared/content.ts';
 import { explain } from '#shared/failure.ts';
 import type { Outcome, ToolResult } from '#shared/tool.ts';
+import { abridge } from '../../context/history/large-result.ts';
 import type { Author } from '../../sandbox/author.ts';
 import type { ScriptOutcome } from '../../sandbox/script.ts';
 import { isUnlisted } from '../../sources/first-listing.ts';
 import { callerFor } from '../caller.ts';
-import { abridge } from '../large-result.ts';
-import type { Turn } from '../turn.ts';
 import { EXEC } from './definitions.ts';
 import { wholeResult } from './read-result.ts';
-import { ownTool } from './tool.ts';
+import { ownTool, type Scene } from './tool.ts';
 
 /** A script may go through gigabytes. The chat keeps only the start of each result, for the user to check. */
 const KEPT_OF_INNER = { head: 2000, tail: 0 };
 
-export const exec = ownTool(EXEC, async ({ code }, { turn, call }) => {
-  const { runScript } = await import('../../sandbox/script.ts');
-  return report(await runScript(turn.sandbox, code, authorFor(turn, call)));
-});
+export const exec = ownTool(EXEC, async ({ code }, scene, call) =>
+  report(await scene.reach.runScript(code, authorFor(scene, call))),
+);
 
-function authorFor(turn: Turn, script: Call): Author {
-  const { emit, excluded, signal } = turn;
+function authorFor(scene: Scene, script: Call): Author {
+  const { gate, excluded } = scene.reach;
+  const { emit, signal } = scene.journal;
   return {
     signal,
     excluded,
-    awaited: turn.sandbox.gate.pool.all.filter(isUnlisted),
-    result: (handle) => wholeResult(turn, handle),
+    awaited: gate.pool.all.filter(isUnlisted),
+    result: (handle) => wholeResult(scene, handle),
     begin({ source, tool, args }, until) {
       const { id, slug, name } = source?.configured ?? {};
       const call: Call = {
@@ -40,7 +39,7 @@ function authorFor(turn: Turn, script: Call): Author {
       };
       emit({ type: 'call_made', call });
       return {
-        caller: callerFor(turn, call, until),
+        caller: callerFor(scene, call, until),
         end: (outcome) =>
           emit({ type: 'call_changed', id: call.id, state: { tag: 'ended', outcome: glimpse(outcome) } }),
       };

@@ -5,30 +5,28 @@ import { count } from '#shared/text.ts';
 import { estimateTokens, firstTokens } from '#shared/tokens.ts';
 import type { ToolResult } from '#shared/tool.ts';
 import { findResult } from '#shared/transcript.ts';
-import { budgetOf } from '../budget.ts';
-import { handleOf } from '../large-result.ts';
-import type { Turn } from '../turn.ts';
-import { settingsIn } from '../view.ts';
+import { budgetOf } from '../../context/budget.ts';
+import { handleOf } from '../../context/history/large-result.ts';
 import { READ_RESULT } from './definitions.ts';
-import { ownTool } from './tool.ts';
+import { ownTool, type Scene } from './tool.ts';
 
 /** For the line that says where the answer stands in the whole. */
 const FOOTER_TOKENS = 60;
 /** How many characters of a match's line are shown on each side of it. */
 const MARGIN = 150;
 
-export const readResult = ownTool(READ_RESULT, ({ handle, offset = 0, find }, { turn }) => {
-  const text = resultText(wholeResult(turn, handle));
+export const readResult = ownTool(READ_RESULT, ({ handle, offset = 0, find }, scene) => {
+  const text = resultText(wholeResult(scene, handle));
   const from = Math.max(0, Math.floor(offset));
-  const tokens = budgetOf(settingsIn(turn.transcript().entries, turn.model.settings)).result - FOOTER_TOKENS;
+  const tokens = budgetOf(scene.offer.settings).result - FOOTER_TOKENS;
   if (from >= text.length) return `The result ends at offset ${text.length}.`;
   return find ? matches(text, from, find, tokens) : page(text, from, tokens);
 });
 
 /** Only this chat's results can be reached. */
-export function wholeResult({ transcript, results }: Turn, handle: string): ToolResult {
-  const found = findResult(transcript(), (id) => handleOf(id) === handle.trim());
-  if (found) return results.get(found.id) ?? found.result;
+export function wholeResult({ journal, reach }: Scene, handle: string): ToolResult {
+  const found = findResult(journal.transcript(), (id) => handleOf(id) === handle.trim());
+  if (found) return reach.results.get(found.id) ?? found.result;
   throw new Failure({
     code: 'unknown_result',
     message: `No result in this chat has the handle "${handle}".`,

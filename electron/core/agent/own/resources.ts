@@ -13,7 +13,7 @@ import { ownTool } from './tool.ts';
 
 export const listResources = ownTool(
   LIST_RESOURCES,
-  async ({ source: slug, query = '' }, { turn, offer }) => {
+  async ({ source: slug, query = '' }, { journal, offer }) => {
     const words = query.toLowerCase().split(/\s+/);
     const listOf = async ({ configured, library }: Source) => {
       const lines = await library.resources().then(
@@ -23,25 +23,29 @@ export const listResources = ownTool(
       return lines.length > 0 ? [`In ${configured.slug}:`, ...lines] : [];
     };
     const sources = slug ? [named(slug, offer.libraries)] : offer.libraries;
-    const lists = await unlessAborted(Promise.all(sources.map(listOf)), turn.signal);
+    const lists = await unlessAborted(Promise.all(sources.map(listOf)), journal.signal);
     return lists.flat().join('\n') || 'No resource matches.';
   },
 );
 
-export const readResourceTool = ownTool(READ_RESOURCE, async ({ uri, source: slug }, { turn, offer }) => {
-  const { sandbox, chatId, signal, transcript } = turn;
-  const linker = linkerOf(uri, offer, transcript().entries);
-  const owner = slug
-    ? named(slug, offer.sources)
-    : (linker ?? (await unlessAborted(ownerOf(uri, offer), signal)));
-  if (owner !== linker && owner.listing && !owner.listing.offers?.resources)
-    throw new Failure({
-      code: 'invalid_arguments',
-      message: `${owner.configured.slug} has tools, but no resources.`,
-      detail: offer.searching ? 'Find the tool for this with search_tools.' : 'Use one of its tools.',
-    });
-  return { content: await readResource(sandbox.gate, owner, uri, { chatId, signal }) };
-});
+export const readResourceTool = ownTool(
+  READ_RESOURCE,
+  async ({ uri, source: slug }, { reach, journal, offer }) => {
+    const { gate, chatId } = reach;
+    const { signal, transcript } = journal;
+    const linker = linkerOf(uri, offer, transcript().entries);
+    const owner = slug
+      ? named(slug, offer.sources)
+      : (linker ?? (await unlessAborted(ownerOf(uri, offer), signal)));
+    if (owner !== linker && owner.listing && !owner.listing.offers?.resources)
+      throw new Failure({
+        code: 'invalid_arguments',
+        message: `${owner.configured.slug} has tools, but no resources.`,
+        detail: offer.searching ? 'Find the tool for this with search_tools.' : 'Use one of its tools.',
+      });
+    return { content: await readResource(gate, owner, uri, { chatId, signal }) };
+  },
+);
 
 function linesOf({ resources, templates, warnings }: ResourceList): string[] {
   const line = (address: string, { name, description }: { name: string; description?: string }) =>

@@ -1,13 +1,12 @@
 import { Failure } from '#shared/failure.ts';
 import { slugOf } from '#shared/slug.ts';
 import { clip, oneLine } from '#shared/text.ts';
+import { budgetOf } from '../../context/budget.ts';
+import { costOf } from '../../context/opening/found-tools.ts';
+import { serverNoteOf, writeNotes } from '../../context/opening/notes.ts';
 import { aliasOf, refsAmong } from '../../sandbox/refs.ts';
 import { wordingOf } from '../../tools/catalog.ts';
 import { suggestion } from '../../tools/suggestion.ts';
-import { budgetOf } from '../budget.ts';
-import { costOf } from '../found-tools.ts';
-import { serverNoteOf, writeNotes } from '../notes.ts';
-import { settingsIn } from '../view.ts';
 import { MAX_HITS, SEARCH_TOOLS } from './definitions.ts';
 import { ownTool } from './tool.ts';
 
@@ -18,8 +17,8 @@ const HEADING = 'These are now among your tools. Call the one that you need:';
 /** The definitions are not in the result: the next request has them among its tools. */
 export const searchTools = ownTool(
   SEARCH_TOOLS,
-  async ({ query, limit = DEFAULT_HITS, source }, { turn, offer }) => {
-    const { finder, gate } = turn.sandbox;
+  async ({ query, limit = DEFAULT_HITS, source }, { reach, offer }) => {
+    const { finder, gate } = reach;
     const sources = offer.sources.filter(
       ({ configured }) => !source || aliasOf(configured.slug) === aliasOf(slugOf(source)),
     );
@@ -35,7 +34,7 @@ export const searchTools = ownTool(
     if (hits.length === 0)
       return 'No tool matches. Try other words, the language of the source, or its name.';
 
-    const budget = budgetOf(settingsIn(turn.transcript().entries, turn.model.settings));
+    const budget = budgetOf(offer.settings);
     const refOf = refsAmong(gate.pool.all.map(({ configured }) => configured.slug));
     let room = budget.foundTools;
     const lines = hits.map((item) => {

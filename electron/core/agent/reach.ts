@@ -1,0 +1,32 @@
+import type { Mode, ToolResult, Verdict } from '#shared/tool.ts';
+import type { Author } from '../sandbox/author.ts';
+import type { ScriptOutcome } from '../sandbox/script.ts';
+import type { Finder } from '../tools/finder.ts';
+import type { Gate } from '../tools/gate.ts';
+
+/** The user, where there is one. Each promise stays open until they answer or the signal aborts. */
+export interface User {
+  readonly judge: (callId: string, signal: AbortSignal) => Promise<Verdict>;
+  readonly skipSignIn: (callId: string, signal: AbortSignal) => Promise<void>;
+}
+
+/** The ways to the sources, which all chats share. */
+export interface Means {
+  readonly gate: Gate;
+  readonly finder: Finder;
+  readonly runScript: (code: string, author: Author) => Promise<ScriptOutcome>;
+}
+
+/** What one chat's calls can reach, and on what terms. */
+export interface Reach extends Means {
+  readonly chatId: string;
+  readonly user: User | undefined;
+  /** These are read afresh, so a grant or a change of mode or sources holds from the next call on. */
+  readonly mode: () => Mode;
+  readonly excluded: () => readonly string[];
+  /** The results that are too long for the chat's events, by the call's id. */
+  readonly results: {
+    readonly put: (callId: string, result: ToolResult) => void;
+    readonly get: (callId: string) => ToolResult | undefined;
+  };
+}

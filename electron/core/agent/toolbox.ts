@@ -1,0 +1,42 @@
+import type { Journal } from '../context/journal.ts';
+import { firstListings, isUnlisted } from '../sources/first-listing.ts';
+import { ignore, settlesWithin, unlessAborted } from '../system/abort.ts';
+import type { Toolbox } from './agent.ts';
+import { runCalls } from './calls.ts';
+import type { Reach } from './reach.ts';
+
+const RELIST_WAIT_MS = 5000;
+
+/** The sources' tools and the agent's own, for one run of a chat. */
+export function createToolbox(reach: Reach, journal: Journal): Toolbox {
+  return {
+    async ready(isFirstStep) {
+      if (isFirstStep) await awaitFirstListings(reach, journal);
+      const relisted = Promise.all(reach.gate.pool.all.map((source) => source.relisted));
+      await unlessAborted(settlesWithin(relisted, RELIST_WAIT_MS), journal.signal);
+    },
+    run: (calls, offer) => runCalls({ reach, journal, offer }, calls),
+  };
+}
+
+/** A source with a known list of tools is not waited for. It connects meanwhile, or when it is called. */
+async function awaitFirstListings(
+  { gate, excluded }: Reach,
+  { skipWaiting, emit, signal }: Journal,
+): Promise<void> {
+  const sources = gate.pool.reachable(excluded());
+  for (const source of sources) if (source.status === 'connecting') source.connect().catch(ignore);
+  const unknown = sources.filter(isUnlisted);
+  if (unknown.length === 0) return;
+
+  const names = unknown.flatMap(({ kind, configured }) => (kind === 'docs' ? [] : configured.name));
+  if (names.length > 0) emit({ type: 'waiting', sources: names });
+  const over = new AbortController();
+  const skipped = skipWaiting ? [skipWaiting(over.signal)] : [];
+  try {
+    await unlessAborted(Promise.race([firstListings(unknown), ...skipped]), signal);
+  } finally {
+    over.abort();
+  }
+  if (names.length > 0) emit({ type: 'waiting', sources: [] });
+}

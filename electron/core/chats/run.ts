@@ -1,0 +1,135 @@
+import type { ChatEvent, Ending } from '#shared/chat.ts';
+import { databaseReason, Failure, messageOf, problemIn, toProblem } from '#shared/failure.ts';
+import type { Verdict } from '#shared/tool.ts';
+import { lastCalls, reduceTranscript, type Transcript } from '#shared/transcript.ts';
+import type { User } from '../agent/reach.ts';
+import type { Journal } from '../context/journal.ts';
+import { ignore, unlessAborted } from '../system/abort.ts';
+
+/** Streamed text is gathered for this long, so that a token costs neither a write nor a render. */
+const FLUSH_MS = 40;
+
+type Work = (journal: Journal, user: User) => Promise<void>;
+
+interface Sink {
+  /** Returns the position of the first event. */
+  readonly store: (events: readonly ChatEvent[]) => number;
+  readonly publish: (from: number, events: readonly ChatEvent[]) => void;
+}
+
+/** One run of a chat: its events on their way to storage and the window, and the questions that it has open. */
+export class Run {
+  /** Resolves, never rejects, once the ending has been published. */
+  readonly done: Promise<Ending>;
+  readonly #abort = new AbortController();
+  readonly #questions = new Map<string, (verdict: Verdict) => void>();
+  readonly #sink: Sink;
+  #transcript: Transcript;
+  #unsent: ChatEvent[] = [];
+  /** What storage has refused. It is offered again with the next events, so that a chat has no gaps. */
+  #refused: { readonly events: readonly ChatEvent[]; readonly ending: Ending } | undefined;
+  #position: number;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(transcript: Transcript, sink: Sink, work: Work) {
+    this.#sink = sink;
+    this.#transcript = transcript;
+    this.#position = transcript.next;
+    this.done = this.#perform(work);
+  }
+
+  get transcript(): Transcript {
+    return this.#transcript;
+  }
+
+  get needsUser(): boolean {
+    return lastCalls(this.#transcript).some(({ state }) => ['asking', 'needs_auth'].includes(state.tag));
+  }
+
+  get unstored(): readonly ChatEvent[] | undefined {
+    return this.#refused?.events;
+  }
+
+  stop(): void {
+    this.#abort.abort();
+  }
+
+  /** An answer to a question that is no longer open does nothing. */
+  judge(callId: string, verdict: Verdict): void {
+    this.#questions.get(`judge ${callId}`)?.(verdict);
+  }
+
+  skipSignIn(callId: string): void {
+    this.#questions.get(`sign in ${callId}`)?.('deny');
+  }
+
+  skipWaiting(): void {
+    this.#questions.get('wait')?.('deny');
+  }
+
+  async #perform(work: Work): Promise<Ending> {
+    const { signal } = this.#abort;
+    const user: User = {
+      judge: (callId, until) => this.#ask(`judge ${callId}`, until),
+      skipSignIn: (callId, until) => this.#ask(`sign in ${callId}`, until).then(ignore),
+    };
+    const skipWaiting = (until: AbortSignal) => this.#ask('wait', until).then(ignore);
+
+    let ending: Ending = { tag: 'done' };
+    try {
+      await work({ transcript: () => this.#transcript, emit: this.emit, signal, skipWaiting }, user);
+      signal.throwIfAborted();
+    } catch (error) {
+      const problem = signal.aborted ? problemIn(signal.reason) : toProblem(error);
+      ending = problem ? { tag: 'failed', problem } : { tag: 'stopped' };
+    }
+    this.emit({ type: 'run_ended', ending });
+    return this.#refused?.ending ?? ending;
+  }
+
+  #ask(key: string, signal: AbortSignal): Promise<Verdict> {
+    const answer = new Promise<Verdict>((resolve) => this.#questions.set(key, resolve));
+    return unlessAborted(answer, signal).finally(() => this.#questions.delete(key));
+  }
+
+  readonly emit = (event: ChatEvent): void => {
+    this.#transcript = reduceTranscript(this.#transcript, event);
+    const last = this.#unsent.at(-1);
+    if (
+      event.type === 'delta' &&
+      last?.type === 'delta' &&
+      last.kind === event.kind &&
+      last.part === event.part
+    ) {
+      const providerData = event.providerData ?? last.providerData;
+      this.#unsent[this.#unsent.length - 1] = { ...last, text: last.text + event.text, providerData };
+    } else {
+      this.#unsent.push(event);
+    }
+    if (event.type === 'delta') this.#timer ??= setTimeout(this.#flush, FLUSH_MS);
+    else this.#flush();
+  };
+
+  readonly #flush = (): void => {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const earlier = this.#refused?.events ?? [];
+    let events = this.#unsent;
+    this.#unsent = [];
+    let from = this.#position;
+    try {
+      from = this.#sink.store([...earlier, ...events]) + earlier.length;
+      this.#refused = undefined;
+    } catch (error) {
+      // Nothing more may happen that would not be on record. The user still sees what did.
+      const message = `The chat could not be saved: ${databaseReason(error) ?? messageOf(error)}.`;
+      const problem = { code: 'database_error', message, remedy: 'retry' } as const;
+      const ending = { tag: 'failed', problem } as const;
+      events = events.map((event) => (event.type === 'run_ended' ? { ...event, ending } : event));
+      this.#refused = { events: [...earlier, ...events], ending };
+      this.#abort.abort(new Failure(problem));
+    }
+    this.#position = from + events.length;
+    this.#sink.publish(from, events);
+  };
+}

@@ -1,0 +1,11 @@
+import type { ChatEvent } from '#shared/chat.ts';
+import type { Transcript } from '#shared/transcript.ts';
+
+/** A chat while it runs: what has happened in it, and the way to add to that. */
+export interface Journal {
+  readonly transcript: () => Transcript;
+  readonly emit: (event: ChatEvent) => void;
+  readonly signal: AbortSignal;
+  /** Resolves if the user cuts a wait short. Absent where there is no user. */
+  readonly skipWaiting?: (until: AbortSignal) => Promise<void>;
+}

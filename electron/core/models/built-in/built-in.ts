@@ -1,0 +1,105 @@
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import type { BuiltInModels } from '#shared/built-in-models.ts';
+import { Failure } from '#shared/failure.ts';
+import { PROVIDERS } from '#shared/providers.ts';
+import type { ModelSettings } from '#shared/settings.ts';
+import type { Environment } from '../../system/environment.ts';
+import type { Fetch } from '../../system/network.ts';
+import { CATALOG, type CatalogModel, fits, recommended } from './catalog.ts';
+import { Downloads } from './downloads.ts';
+import { languageModel } from './language-model.ts';
+import type { FileFacts } from './messages.ts';
+import { checkFile } from './model-file.ts';
+import { Runner } from './runner.ts';
+
+interface Dependencies {
+  readonly home: string;
+  readonly environment: () => Promise<Environment>;
+  readonly fetch: Fetch;
+  readonly processFile: string;
+  readonly onChange: () => void;
+}
+
+/** The provider `local`: its files, and the process that runs them. */
+export function createBuiltIn({ home, environment, fetch, processFile, onChange }: Dependencies) {
+  const downloads = new Downloads({ folder: join(home, 'models'), environment, fetch, onChange });
+  const runner = new Runner({ processFile, environment });
+  let known: { readonly stamp: string; readonly facts: Promise<FileFacts> } | undefined;
+
+  const userHome = async () =>
+    (await environment())[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
+
+  async function fileOf(id: string): Promise<string> {
+    if (/^~[/\\]/.test(id)) return join(await userHome(), id.slice(1));
+    if (isAbsolute(id) || /\.gguf$/i.test(id)) return resolve(home, id);
+    const model = listed(id);
+    if (downloads.stateOf(model).tag === 'ready') return downloads.fileOf(model);
+    throw new Failure({
+      code: 'no_model',
+      message: `${model.name} has not been downloaded.`,
+      detail: 'Download it in Settings.',
+      field: 'id',
+      remedy: 'open_settings',
+    });
+  }
+
+  async function factsOf(file: string): Promise<FileFacts> {
+    const stamp = `${file} ${await checkFile(file)}`;
+    if (known?.stamp !== stamp) known = { stamp, facts: runner.inspect(file) };
+    return known.facts.catch((error: unknown) => {
+      known = undefined;
+      throw error;
+    });
+  }
+
+  return {
+    /** Checks the file, and gives the settings that hold: a context is no larger than the model was trained for. */
+    async open(given: ModelSettings) {
+      const file = await fileOf(given.id);
+      const { trainedTokens = Infinity } = await factsOf(file);
+      const asked = given.contextTokens ?? PROVIDERS.local.contextTokens;
+      const contextTokens = Math.min(asked, trainedTokens);
+      const settings: ModelSettings = contextTokens < asked ? { ...given, contextTokens } : given;
+      return { file, settings, language: languageModel(runner, { file, contextTokens }) };
+    },
+
+    async list(): Promise<BuiltInModels> {
+      const hub = await downloads.hub();
+      return {
+        hub: URL.parse(hub)?.host ?? hub,
+        models: CATALOG.map((model) => ({
+          ...model,
+          fits: fits(model),
+          recommended: model === recommended(),
+          state: downloads.stateOf(model),
+        })),
+      };
+    },
+
+    download: (id: string) => downloads.start(listed(id)),
+    cancel: (id: string) => downloads.cancel(listed(id)),
+
+    async remove(id: string): Promise<void> {
+      // Windows cannot delete a file that is mapped, and elsewhere its space would stay taken.
+      await runner.unload(downloads.fileOf(listed(id)));
+      await downloads.remove(listed(id));
+    },
+
+    async close(): Promise<void> {
+      await Promise.all([downloads.close(), runner.close()]);
+    },
+  };
+}
+
+function listed(id: string): CatalogModel {
+  const model = CATALOG.find((each) => each.id === id);
+  if (model) return model;
+  throw new Failure({
+    code: 'model_not_found',
+    message: `There is no built-in model "${id}".`,
+    detail: `Give the path of a .gguf file, or one of: ${CATALOG.map((each) => each.id).join(', ')}.`,
+    field: 'id',
+    remedy: 'open_settings',
+  });
+}
