@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ProblemCode } from './problem-code.ts';
 
 /** What the user can do about a problem. Each front end turns it into a button or a hint. */
 const remedySchema = z.enum([
@@ -14,7 +15,8 @@ const remedySchema = z.enum([
 
 /** A failure as data. Scripts rely on `code`; `message` is a sentence for the user. */
 export const problemSchema = z.object({
-  code: z.string(),
+  /** Any text is read, since a stored chat may hold a code that is no longer given. */
+  code: z.string() as z.ZodType<ProblemCode, ProblemCode>,
   message: z.string(),
   /** What to try next, or the other side's own words. */
   detail: z.string().optional(),

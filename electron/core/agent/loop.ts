@@ -1,5 +1,6 @@
 import { Failure } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
+import type { Problem } from '#shared/problem.ts';
 import { answerOf, lastCalls } from '#shared/transcript.ts';
 import { compact } from '../context/compact.ts';
 import type { Journal } from '../context/journal.ts';
@@ -41,6 +42,6 @@ function signatureOf({ transcript }: Journal): string {
   return canonical(calls.map((call) => [call.request.name, call.args, answerOf(call)?.content]));
 }
 
-function paused(code: string, message: string): Failure {
+function paused(code: Problem['code'], message: string): Failure {
   return new Failure({ code, message, remedy: 'retry' });
 }

@@ -2,7 +2,10 @@ import type { extractWWWAuthenticateParams } from '@modelcontextprotocol/client'
 import { Failure } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 
-export const SIGN_IN_CANCELLED = { code: 'sign_in_cancelled', message: 'The sign-in was cancelled.' };
+export const SIGN_IN_CANCELLED = {
+  code: 'sign_in_cancelled',
+  message: 'The sign-in was cancelled.',
+} as const;
 
 export type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
 

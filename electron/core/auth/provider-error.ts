@@ -34,7 +34,7 @@ export function providerFetch(fetch: Fetch, signal?: AbortSignal): Fetch {
     try {
       return await fetch(url, { ...init, signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
     } catch (cause) {
-      const late = { code: 'timeout', message: `${url.host} did not answer in time.` };
+      const late = { code: 'timeout', message: `${url.host} did not answer in time.` } as const;
       const problem = timeout.aborted ? late : networkProblem(cause, url);
       if (!problem) throw cause;
       throw unreachable(problem);

@@ -42,7 +42,7 @@ export async function listModels(
   const signal = AbortSignal.timeout(timeoutMs);
   const response = await fetch(`${baseUrl}/models${query}`, { headers, signal, redirect: 'manual' }).catch(
     (error: unknown) => {
-      const late = { code: 'timeout', message: `${new URL(baseUrl).host} did not answer in time.` };
+      const late = { code: 'timeout', message: `${new URL(baseUrl).host} did not answer in time.` } as const;
       throw new Failure(signal.aborted ? late : modelProblem(error, endpoint));
     },
   );

@@ -28,7 +28,7 @@ export function statusProblem(
   const mask = new Mask();
   mask.add(key);
   const detail = /^\s*(<|$)/.test(words) ? undefined : `It said: ${clip(oneLine(mask.hide(words)), 500)}`;
-  const problem = (code: string, message: string, remedy: Problem['remedy'] = 'retry') => ({
+  const problem = (code: Problem['code'], message: string, remedy: Problem['remedy'] = 'retry') => ({
     code,
     message,
     detail,

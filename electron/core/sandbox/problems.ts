@@ -16,7 +16,7 @@ const OF_THE_WEB =
 const SEALED = 'A script has no modules, files, network, timers or process: only mcp, tools and console.';
 
 const megabytes = (bytes: number) => `${bytes / 1024 / 1024} MB`;
-const passed = (code: string, limit: string, detail: string): Problem => ({
+const passed = (code: Problem['code'], limit: string, detail: string): Problem => ({
   code,
   message: `The script passed its limit of ${limit}.`,
   detail,
@@ -58,7 +58,8 @@ export function thrownProblem(
   const place = at > 0 ? `Line ${at}: ${clip(lines[at - 1]?.trim() ?? '', 200)}` : undefined;
   const sentence = `${typeof name === 'string' && name !== 'Error' ? `${name}: ` : ''}${words}`.trim();
   return {
-    code: typeof code === 'string' && /^\w{1,64}$/.test(code) ? code : 'script_error',
+    // A script may throw a code of its own, and that is passed on to its author.
+    code: typeof code === 'string' && /^\w{1,64}$/.test(code) ? (code as Problem['code']) : 'script_error',
     message: clip(/[.?!]$/.test(sentence) ? sentence : `${sentence}.`, MAX_MESSAGE_LENGTH),
     detail: [hint(words, source, lines[at - 1] ?? ''), place].filter(Boolean).join(' ') || undefined,
   };

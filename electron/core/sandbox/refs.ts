@@ -1,5 +1,6 @@
 // How a script names servers and tools.
 import { Failure } from '#shared/failure.ts';
+import type { Problem } from '#shared/problem.ts';
 import { clip } from '#shared/text.ts';
 import type { CatalogTool } from '../tools/catalog.ts';
 import { suggestion } from '../tools/suggestion.ts';
@@ -22,7 +23,7 @@ export function resolveName(wanted: string, names: readonly string[]): string | 
 }
 
 export function unknownName(
-  code: string,
+  code: Problem['code'],
   message: string,
   wanted: string,
   names: readonly string[],

@@ -16,7 +16,7 @@ const CERTIFICATE_FAULTS: Partial<Record<string, string>> = {
 export function connectProblem(error: unknown, { host }: URL): Problem | undefined {
   const code = systemCode(error) ?? '';
   const cause = causesOf(error).at(-1);
-  const problem = (name: string, message: string, detail: string): Problem => ({
+  const problem = (name: Problem['code'], message: string, detail: string): Problem => ({
     code: name,
     message,
     detail,
