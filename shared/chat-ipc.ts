@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { chatEventSchema, chatSummarySchema, draftSchema, searchHitSchema, usageSchema } from './chat.ts';
 import { attachmentSchema } from './resource.ts';
+import { modelChoiceSchema } from './settings.ts';
 import { modeSchema, verdictSchema } from './tool.ts';
 
 const nothing = z.void();
@@ -9,7 +10,12 @@ const chat = z.object({ chatId: z.string() });
 const call = chat.extend({ callId: z.string() });
 const excluded = z.array(z.string());
 /** A chat that may be yet to begin. */
-const setting = z.object({ chatId: z.string().optional(), mode: modeSchema, excluded: excluded.optional() });
+const setting = z.object({
+  chatId: z.string().optional(),
+  mode: modeSchema,
+  excluded: excluded.optional(),
+  model: modelChoiceSchema.optional(),
+});
 /** `from` is the position of the first of these events in that edition of the chat. */
 const chatEvents = chat.extend({ edition: z.number(), from: z.number(), events: z.array(chatEventSchema) });
 
@@ -26,6 +32,8 @@ export const chatRequests = {
     setting.extend({ ...draftSchema.partial({ attachments: true }).shape, replaces: z.int().optional() }),
     chat,
   ],
+  /** Gives the message back, unless the model has it already. */
+  'chats.withdraw': [chat.extend({ id: z.string() }), draftSchema.optional()],
   'chats.retry': [chat, nothing],
   'chats.compact': [chat, nothing],
   'chats.stop': [chat, nothing],
@@ -35,6 +43,7 @@ export const chatRequests = {
 
   'chats.setMode': [chat.extend({ mode: modeSchema }), nothing],
   'chats.setExcluded': [chat.extend({ excluded }), nothing],
+  'chats.setModel': [chat.extend({ model: modelChoiceSchema }), nothing],
   'chats.rename': [chat.extend({ title: z.string() }), nothing],
   'chats.delete': [chat, nothing],
   'chats.restore': [chat, nothing],

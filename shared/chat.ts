@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { foundSchema, newsSchema, openingSchema } from './opening.ts';
 import { askReasonSchema } from './permissions.ts';
 import { problemSchema } from './problem.ts';
 import { attachmentSchema } from './resource.ts';
+import { modelChoiceSchema } from './settings.ts';
 import { jsonObjectSchema, modeSchema, outcomeSchema, verdictSchema } from './tool.ts';
 
 /** What a provider attached to a part, such as a reasoning signature. It is stored unchanged. */
@@ -14,6 +16,8 @@ const callSchema = z.object({
   /** The call as the model made it, for replay. */
   request: z.object({ id: z.string(), name: z.string(), input: z.unknown() }),
   providerData: providerDataSchema.optional(),
+  /** How many parts of text or reasoning the model had begun before it. Without this, all of them. */
+  after: z.number().optional(),
   /** The call as the user sees it. One of the agent's own tools has no source, nor has a name that matches no tool. */
   source: z.object({ id: z.string(), slug: z.string(), name: z.string() }).optional(),
   tool: z.string(),
@@ -42,13 +46,37 @@ const endingSchema = z.discriminatedUnion('tag', [
   z.object({ tag: z.literal('failed'), problem: problemSchema }),
 ]);
 
+/** A provider's own counts. `input` includes `cachedInput`, and `cost` is in US dollars. */
+export const spentSchema = z.object({
+  input: z.number(),
+  cachedInput: z.number(),
+  output: z.number(),
+  cost: z.number().optional(),
+});
+
+export const daySpentSchema = spentSchema.extend({
+  day: z.string(),
+  model: z.string(),
+  requests: z.number(),
+});
+
 /** A chat is the list of these, as stored. Stored events must parse in every later release. */
 export const chatEventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('user_message'),
     text: z.string(),
     attachments: z.array(attachmentSchema).optional(),
+    /** Its id in the queue, if it has waited there. */
+    queued: z.string().optional(),
   }),
+  /** A message that came during a run. It waits for the next step. */
+  z.object({
+    type: z.literal('message_queued'),
+    id: z.string(),
+    text: z.string(),
+    attachments: z.array(attachmentSchema),
+  }),
+  z.object({ type: z.literal('message_withdrawn'), id: z.string() }),
   /** `compacting`: the run does nothing else. */
   z.object({ type: z.literal('run_started'), compacting: z.boolean().optional() }),
   z.object({ type: z.literal('waiting'), sources: z.array(z.string()) }),
@@ -59,16 +87,28 @@ export const chatEventSchema = z.discriminatedUnion('type', [
     attempt: z.number(),
     attempts: z.number(),
   }),
+  /** The model has sent nothing since this time. */
+  z.object({ type: z.literal('silent'), since: z.number() }),
   z.object({ type: z.literal('compacting') }),
   /**
    * From here on, the model gets only the last `kept` entries before this one as they are. The earlier ones
-   * give way to `summary` or, without one, lose their results. `limit` is what a provider's refusal has shown.
+   * give way to `summary` or, without one, lose their results.
    */
   z.object({
     type: z.literal('compacted'),
     kept: z.number(),
     summary: z.string().optional(),
-    limit: z.object({ model: z.string(), tokens: z.number() }).optional(),
+  }),
+  /** Every request starts with this, until the next. */
+  z.object({ type: z.literal('opened'), opening: openingSchema }),
+  z.object({ type: z.literal('news'), news: newsSchema }),
+  z.object({ type: z.literal('found'), id: z.string(), found: foundSchema }),
+  /** After each request. `estimate` is what we took the input of a step to be. */
+  z.object({
+    type: z.literal('counted'),
+    model: z.string(),
+    spent: spentSchema,
+    estimate: z.number().optional(),
   }),
   z.object({ type: z.literal('step_started'), model: z.string() }),
   z.object({
@@ -94,6 +134,8 @@ export const chatSummarySchema = z.object({
   project: z.string().optional(),
   /** The slugs of the sources that are left out of it. */
   excluded: z.array(z.string()),
+  /** Absent while it follows the default. */
+  model: modelChoiceSchema.optional(),
   updatedAt: z.number(),
   /** Grows when a message is replaced, after which the same positions hold other events. */
   edition: z.number(),
@@ -113,6 +155,8 @@ export const usageSchema = z.object({
   results: z.number(),
   toolsShown: z.number(),
   toolsAvailable: z.number(),
+  /** All that the chat has taken so far, if a provider has said. */
+  spent: spentSchema.optional(),
 });
 
 export const draftSchema = z.object({ text: z.string(), attachments: z.array(attachmentSchema) });
@@ -128,6 +172,8 @@ export type CallState = Readonly<z.infer<typeof callStateSchema>>;
 export type Ending = Readonly<z.infer<typeof endingSchema>>;
 export type ChatEvent = Readonly<z.infer<typeof chatEventSchema>>;
 export type ChatSummary = Readonly<z.infer<typeof chatSummarySchema>>;
+export type Spent = Readonly<z.infer<typeof spentSchema>>;
+export type DaySpent = Readonly<z.infer<typeof daySpentSchema>>;
 export type Usage = Readonly<z.infer<typeof usageSchema>>;
 export type Progress = Readonly<z.infer<typeof progressSchema>>;
 export type Draft = Readonly<z.infer<typeof draftSchema>>;

@@ -19,7 +19,7 @@ function blocksOf(entry: Entry): string[] {
     case 'user':
       return ['## You', entry.text, ...entry.attachments.map(({ name }) => `_Attached: ${plain(name)}_`)];
     case 'step':
-      return entry.parts.flatMap(partBlocks);
+      return entry.abandoned ? [] : entry.parts.flatMap(partBlocks);
     case 'notice':
       return [`_${plain(entry.text)}_`];
     case 'failed':
@@ -27,6 +27,8 @@ function blocksOf(entry: Entry): string[] {
     case 'stopped':
       return ['_Stopped._'];
     case 'compacted':
+    case 'opened':
+    case 'news':
       return [];
   }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { flag, milliseconds, wholeNumber } from './definition.ts';
-import { PROVIDER_IDS } from './providers.ts';
+import { EFFORTS, PROVIDER_IDS } from './providers.ts';
 
 export const mcpSettingsSchema = z.object({
   enabled: flag.default(true).describe('With false, no source is started.'),
@@ -17,10 +17,33 @@ export const modelSettingsSchema = z.object({
     .describe('The model. For the provider local, the id of a built-in model or the path of a .gguf file.'),
   baseUrl: z.url({ protocol: /^https?$/, error: 'must be an http or https address' }).optional(),
   contextTokens: wholeNumber(100_000_000).optional().describe("The size of the model's context."),
+  effort: z
+    .enum(EFFORTS, { error: `must be one of ${EFFORTS.join(', ')}` })
+    .optional()
+    .describe('How hard the model thinks.'),
+  idleTimeoutMs: milliseconds.optional().describe('How long its provider may be silent.'),
+});
+
+/** A chat's own model. `name` is the entry of `models` that it was chosen from, whose address it follows. */
+export const modelChoiceSchema = z.object({
+  name: z.string().optional(),
+  provider: z.enum(PROVIDER_IDS),
+  id: z.string(),
+  baseUrl: z.string().optional(),
+  effort: z.enum(EFFORTS).optional(),
+});
+
+/** A model that is set up. The default has no name unless `models` holds it too. */
+export const modelEntrySchema = modelChoiceSchema.extend({
+  contextTokens: z.number().optional(),
+  idleTimeoutMs: z.number().optional(),
+  isDefault: z.boolean(),
 });
 
 export type McpSettings = Readonly<z.output<typeof mcpSettingsSchema>>;
 export type ModelSettings = Readonly<z.output<typeof modelSettingsSchema>>;
+export type ModelChoice = Readonly<z.infer<typeof modelChoiceSchema>>;
+export type ModelEntry = Readonly<z.infer<typeof modelEntrySchema>>;
 
 /** What the Settings form sends. An empty key means the one that is already known. */
 export const modelDraftSchema = z.object({
@@ -29,6 +52,10 @@ export const modelDraftSchema = z.object({
   key: z.string(),
   id: z.string(),
   contextTokens: z.string().optional(),
+  /** The entry of `models` that it changes. Without this, it is the first for the same server. */
+  name: z.string().optional(),
+  /** With false, it becomes the default only if there is none. */
+  isDefault: z.boolean().optional(),
 });
 
 export type ModelDraft = Readonly<z.infer<typeof modelDraftSchema>>;

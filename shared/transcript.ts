@@ -1,4 +1,5 @@
 import type { Call, CallState, ChatEvent, Ending, ProviderData } from './chat.ts';
+import type { Found, News, Opening } from './opening.ts';
 import type { Problem } from './problem.ts';
 import type { Attachment } from './resource.ts';
 import type { ToolResult } from './tool.ts';
@@ -13,6 +14,7 @@ export interface ProsePart {
 export interface CallPart extends Call {
   readonly kind: 'call';
   readonly state: CallState;
+  readonly found?: Found;
 }
 
 export type Part = ProsePart | CallPart;
@@ -22,7 +24,7 @@ export interface Step {
   readonly kind: 'step';
   readonly model: string;
   readonly parts: readonly Part[];
-  /** The model failed partway. The user keeps what arrived; the model is not shown it again. */
+  /** The model failed partway. The user sees what arrived, marked as such; the model is not shown it again. */
   readonly abandoned?: true;
 }
 
@@ -39,25 +41,34 @@ export type Entry =
   | UserEntry
   | { readonly kind: 'notice'; readonly text: string }
   | { readonly kind: 'stopped' }
+  | { readonly kind: 'opened'; readonly opening: Opening }
+  | { readonly kind: 'news'; readonly news: News }
   | ({ readonly kind: 'compacted' } & Omit<Extract<ChatEvent, { type: 'compacted' }>, 'type'>)
   | { readonly kind: 'failed'; readonly problem: Problem; readonly compacting?: boolean };
 
-/** What a run is held up by, other than the model and the calls. */
-export type Delay = Extract<ChatEvent, { type: 'waiting' | 'retrying' | 'compacting' }>;
+export type Queued = Extract<ChatEvent, { type: 'message_queued' }>;
+
+/** What a run is held up by, other than an answer that is arriving and the calls. */
+export type Delay = Extract<ChatEvent, { type: 'waiting' | 'retrying' | 'compacting' | 'silent' }>;
 
 export interface Transcript {
   readonly entries: readonly Entry[];
   readonly running: boolean;
   /** The run does nothing but compact. */
   readonly compacting?: boolean;
+  /** The model has begun a step in this run. */
+  readonly hasStepped?: boolean;
   readonly delay?: Delay;
   /** The position of the next event. */
   readonly next: number;
   /** The tools allowed for this chat, as `grantKey` names them. */
   readonly grants: readonly string[];
+  readonly queued: readonly Queued[];
+  /** The provider's count of the latest step's input, over our estimate of it. */
+  readonly measured?: { readonly model: string; readonly ratio: number };
 }
 
-export const EMPTY_TRANSCRIPT: Transcript = { entries: [], running: false, next: 0, grants: [] };
+export const EMPTY_TRANSCRIPT: Transcript = { entries: [], running: false, next: 0, grants: [], queued: [] };
 
 export function grantKey(sourceId: string, tool: string): string {
   return JSON.stringify([sourceId, tool]);
@@ -71,12 +82,15 @@ export function reduceTranscript(chat: Transcript, event: ChatEvent): Transcript
 function apply(chat: Transcript, event: ChatEvent): Transcript {
   switch (event.type) {
     case 'user_message':
-      return append(chat, {
-        kind: 'user',
-        position: chat.next,
-        text: event.text,
-        attachments: event.attachments ?? [],
-      });
+      return append(
+        // Editing a message can cut off the delivery of one that waited, which is not to wait again.
+        { ...chat, queued: event.queued ? unqueue(chat, event.queued).queued : [], compacting: undefined },
+        { kind: 'user', position: chat.next, text: event.text, attachments: event.attachments ?? [] },
+      );
+    case 'message_queued':
+      return { ...chat, queued: [...chat.queued, event] };
+    case 'message_withdrawn':
+      return unqueue(chat, event.id);
     case 'notice':
       return append(chat, { kind: 'notice', text: event.text });
     case 'run_started': {
@@ -84,21 +98,34 @@ function apply(chat: Transcript, event: ChatEvent): Transcript {
       return {
         ...chat,
         running: true,
+        hasStepped: false,
         compacting: event.compacting,
         entries: retried ? chat.entries.slice(0, -1) : chat.entries,
       };
     }
     case 'waiting':
       return { ...chat, delay: event.sources.length > 0 ? event : undefined };
+    case 'silent':
+      return { ...chat, delay: event };
     case 'retrying':
     case 'compacting':
       return { ...abandonStep(chat), delay: event };
     case 'compacted': {
-      const { kept, summary, limit } = event;
-      return { ...append(chat, { kind: 'compacted', kept, summary, limit }), delay: undefined };
+      const { kept, summary } = event;
+      return { ...append(chat, { kind: 'compacted', kept, summary }), delay: undefined };
+    }
+    case 'opened':
+      return append(abandonStep(chat), { kind: 'opened', opening: event.opening });
+    case 'news':
+      return append(chat, { kind: 'news', news: event.news });
+    case 'found':
+      return changeCalls(chat, (call) => (call.id === event.id ? { ...call, found: event.found } : call));
+    case 'counted': {
+      const { model, spent, estimate } = event;
+      return estimate ? { ...chat, measured: { model, ratio: spent.input / estimate } } : chat;
     }
     case 'step_started':
-      return append(chat, { kind: 'step', model: event.model, parts: [] });
+      return append({ ...chat, hasStepped: true }, { kind: 'step', model: event.model, parts: [] });
     case 'delta':
       return changeParts(chat, (parts) => addDelta(parts, event));
     case 'call_made':
@@ -118,6 +145,14 @@ function apply(chat: Transcript, event: ChatEvent): Transcript {
     case 'run_ended':
       return endRun(chat, event.ending);
   }
+}
+
+export function delivered({ id, text, attachments }: Queued): ChatEvent {
+  return { type: 'user_message', text, attachments, queued: id };
+}
+
+function unqueue(chat: Transcript, id: string | undefined): Transcript {
+  return { ...chat, queued: chat.queued.filter((message) => message.id !== id) };
 }
 
 function addDelta(parts: readonly Part[], delta: Extract<ChatEvent, { type: 'delta' }>): readonly Part[] {
@@ -145,11 +180,11 @@ function endRun(chat: Transcript, ending: Ending): Transcript {
   });
 }
 
-/** A step that has made no call is the one under way, unless the run only compacts. */
+/** A step that has made no call is the one under way, unless an earlier run made it. */
 function abandonStep(chat: Transcript): Transcript {
   const last = chat.entries.at(-1);
   const cutShort =
-    !chat.compacting && last?.kind === 'step' && last.parts.every((part) => part.kind !== 'call');
+    chat.hasStepped && last?.kind === 'step' && last.parts.every((part) => part.kind !== 'call');
   return cutShort ? { ...chat, entries: chat.entries.with(-1, { ...last, abandoned: true }) } : chat;
 }
 

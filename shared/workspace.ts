@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { kindSchema } from './definition.ts';
 import { problemSchema } from './problem.ts';
-import { PROVIDER_IDS } from './providers.ts';
+import { modelEntrySchema } from './settings.ts';
 import { sourceSummarySchema } from './source.ts';
 import { sourceDraftSchema } from './source-draft.ts';
 
@@ -30,14 +30,9 @@ export const workspaceSchema = z.object({
   brokenFiles: z.array(fileProblemSchema),
   warnings: z.array(z.string()),
   keychainProblem: problemSchema.optional(),
-  model: z
-    .object({
-      provider: z.enum(PROVIDER_IDS),
-      id: z.string(),
-      baseUrl: z.string().optional(),
-      contextTokens: z.number().optional(),
-    })
-    .optional(),
+  /** The default, and all that are set up. */
+  model: modelEntrySchema.optional(),
+  models: z.array(modelEntrySchema),
 });
 
 const candidateSchema = z.object({

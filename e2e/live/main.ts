@@ -1,12 +1,11 @@
 // Puts the tasks to a real model, through the real core and real servers.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import { wrapLanguageModel } from 'ai';
 import { createServer } from 'vite';
 import { resultText } from '#shared/content.ts';
 import { explain, toProblem } from '#shared/failure.ts';
 import { PROVIDERS } from '#shared/providers.ts';
+import { cachedShare, totalOf } from '#shared/spending.ts';
 import { createWorld, repo } from '../fixtures/world.ts';
 import { setUpSources, TASK_SETS } from './tasks.ts';
 
@@ -16,6 +15,7 @@ const MAX_OUTPUT_TOKENS = 256;
 const { model, only = '' } = JSON.parse(process.argv[2]);
 /** Playwright empties test-results. */
 const TRANSCRIPTS = join(repo, '.cache/live', model.provider);
+let steps = 0;
 
 // The core reads its manual through Vite.
 const vite = await createServer({
@@ -34,7 +34,9 @@ try {
       world.env[name] = value;
   const { openHost } = await vite.ssrLoadModule('/e2e/fixtures/host.ts');
   const host = openHost(world);
-  const chosen = await host.models.current();
+  const { open } = host.models;
+  host.models.open = async (...args) => restrained(await open(...args));
+  const chosen = await open();
   mkdirSync(TRANSCRIPTS, { recursive: true });
   for (const [set, all] of Object.entries(TASK_SETS)) {
     const tasks = all.filter(({ name }) => set === only || name.includes(only));
@@ -49,58 +51,42 @@ try {
 }
 
 async function runTasks(host, chosen, set, tasks) {
-  const total = { passed: 0, input: 0, output: 0 };
+  const spent = [];
+  let passed = 0;
 
   for (const task of tasks) {
-    const used = { steps: 0, input: 0, output: 0 };
-    host.models.current = async () => metered(chosen, used);
+    steps = 0;
     const excluded = host.sources.all
       .map(({ configured }) => configured.slug)
       .filter((slug) => !task.sources.includes(slug));
     const chat = await host.say(task.prompt, { excluded });
     const ending = await chat.done;
+    const used = host.spending.ofChat(chat.chatId) ?? totalOf([]);
     const fault = faultOf(task, chat, ending);
     if (set === 'tuning')
       writeFileSync(join(TRANSCRIPTS, `${task.name.replaceAll(' ', '-')}.txt`), written(task, chat, fault));
     console.log(`${fault ? '✗' : '✓'} ${task.name.padEnd(20)} ${tokens(used)}${fault ? `: ${fault}` : ''}`);
-    total.passed += fault ? 0 : 1;
-    total.input += used.input;
-    total.output += used.output;
+    passed += fault ? 0 : 1;
+    spent.push(used);
   }
   console.log(
-    `\n${total.passed} of ${tasks.length} ${set} tasks succeeded with ${chosen.name}, using ${tokens(total)}.\n`,
+    `\n${passed} of ${tasks.length} ${set} tasks succeeded with ${chosen.name}, using ${tokens(totalOf(spent))}.\n`,
   );
 }
 
-/** The model with its tokens counted. One on this computer is also kept brief, and leaves nothing to chance. */
-function metered(chosen, used) {
+/** The model with a limit on its steps. One on this computer is also kept brief, and leaves nothing to chance. */
+function restrained(chosen) {
   const isOwn = ['local', 'openai-compatible'].includes(model.provider);
-  const middleware = {
-    transformParams: ({ params }) => ({
-      ...params,
-      ...(isOwn && { temperature: 0, maxOutputTokens: MAX_OUTPUT_TOKENS }),
-    }),
-    async wrapStream({ doStream }) {
-      if (++used.steps > MAX_STEPS) throw new Error(`No answer in ${MAX_STEPS} steps.`);
-      const result = await doStream();
-      const count = new TransformStream({
-        transform(part, controller) {
-          used.input += part.usage?.inputTokens.total ?? 0;
-          used.output += part.usage?.outputTokens.total ?? 0;
-          controller.enqueue(part);
-        },
-      });
-      return { ...result, stream: result.stream.pipeThrough(count) };
+  return {
+    ...chosen,
+    shape(request) {
+      if (++steps > MAX_STEPS) throw new Error(`No answer in ${MAX_STEPS} steps.`);
+      return {
+        ...chosen.shape(request),
+        ...(isOwn && { temperature: 0, maxOutputTokens: MAX_OUTPUT_TOKENS }),
+      };
     },
   };
-  return { ...chosen, language: wrapLanguageModel({ model: reportingUsage(chosen), middleware }) };
-}
-
-/** A compatible server reports its tokens only if it is asked to, which the app has no need to do. */
-function reportingUsage({ language, settings, endpoint: { provider, baseUrl, key } }) {
-  if (provider !== 'openai-compatible') return language;
-  const options = { name: 'compatible', baseURL: baseUrl, apiKey: key, includeUsage: true };
-  return createOpenAICompatible(options)(settings.id);
 }
 
 function faultOf({ sources, tool, answer, file, holds }, chat, ending) {
@@ -125,6 +111,7 @@ function written({ prompt }, chat, fault) {
   return `${[`user: ${prompt}`, ...lines, `verdict: ${fault ?? 'succeeded'}`].join('\n\n')}\n`;
 }
 
-function tokens({ input, output }) {
-  return `${input.toLocaleString('en')} tokens in and ${output.toLocaleString('en')} out`;
+function tokens(spent) {
+  const [input, output] = [spent.input, spent.output].map((count) => count.toLocaleString('en'));
+  return `${input} tokens in (${cachedShare(spent)} cached) and ${output} out`;
 }

@@ -47,6 +47,11 @@ program
   .command('ask <prompt>')
   .description('put one question to the agent')
   .addOption(modeOption())
+  .option('--model <name>', 'use this entry of "models" in settings.json')
+  .option('--source <slug>', 'use only this source; can be repeated', (slug, more?: string[]) => [
+    ...(more ?? []),
+    slug,
+  ])
   .option('--continue', 'go on with the latest chat')
   .action((prompt: string, options: AskOptions) => run((session) => ask(session, prompt, options)));
 

@@ -12,6 +12,7 @@ const WRONG_CALLS = [
   'usage',
   'unknown_source',
   'unknown_tool',
+  'unknown_model',
   'invalid_arguments',
   'invalid_message',
   'no_project',

@@ -8,6 +8,7 @@ import { type ChatEvents, Chats } from './chats/chats.ts';
 import { createTrash } from './chats/trash.ts';
 import { Config } from './config/config.ts';
 import { type Jobs, jobs as jobsInline } from './jobs.ts';
+import { entriesOf } from './models/choice.ts';
 import { createModels } from './models/models.ts';
 import { createGuard } from './permissions/guard.ts';
 import type { Author } from './sandbox/author.ts';
@@ -25,6 +26,8 @@ import { openDatabase } from './storage/database.ts';
 import { createDraftStore } from './storage/draft-store.ts';
 import { createListingStore } from './storage/listing-store.ts';
 import { createPinStore } from './storage/pin-store.ts';
+import { createQuirkStore } from './storage/quirk-store.ts';
+import { createSpendingStore } from './storage/spending-store.ts';
 import { type Environment, withLoginShell } from './system/environment.ts';
 import { ensureHome, userHomeOf } from './system/home.ts';
 import { Network, type SystemProxy } from './system/network.ts';
@@ -106,7 +109,11 @@ export function createHost(ports: Ports) {
     showSignIn: ports.showSignIn,
   };
   const activity = createActivityStore(db, ports.lifetime, () => events.emit('activity'));
+  const spending = createSpendingStore(db, () => events.emit('activity'));
   const models = createModels({
+    quirks: createQuirkStore(db),
+    spending,
+    shrink: jobs.shrinkImage,
     config,
     keychain,
     environment,
@@ -137,6 +144,8 @@ export function createHost(ports: Ports) {
     config,
     means: { gate, finder, runScript },
     models,
+    spending,
+    userHome,
     self,
     attended: ports.attended,
     onListChange: () => events.emit('chats'),
@@ -160,6 +169,7 @@ export function createHost(ports: Ports) {
     rules: createRulesEditor(config, pool, guard),
     importer: createImporter(context, jobs.findServers),
     models,
+    spending,
     chats,
     trash,
     turns: store.turns,
@@ -167,7 +177,8 @@ export function createHost(ports: Ports) {
     apps,
 
     workspace(): Workspace {
-      const { project, brokenFiles, warnings, model } = config.current;
+      const { project, brokenFiles, warnings } = config.current;
+      const entries = entriesOf(config.current);
       const sources = pool.all.map((source) => summaryOf(source, guard));
       return {
         userHome,
@@ -176,7 +187,8 @@ export function createHost(ports: Ports) {
         brokenFiles: [...brokenFiles],
         warnings: [...storageWarnings, ...warnings],
         keychainProblem: keychain.problem,
-        model,
+        model: entries.find(({ isDefault }) => isDefault),
+        models: entries,
       };
     },
 

@@ -30,6 +30,7 @@ export function chatHandlers(
     },
 
     'chats.send': (message) => chats.send(message),
+    'chats.withdraw': ({ chatId, id }) => chats.withdraw(chatId, id),
     'chats.retry': ({ chatId }) => chats.retry(chatId),
     'chats.compact': ({ chatId }) => chats.compact(chatId).then(ignore),
     'chats.stop': ({ chatId }) => chats.stop((id) => id === chatId),
@@ -39,6 +40,7 @@ export function chatHandlers(
 
     'chats.setMode': ({ chatId, mode }) => chats.setMode(chatId, mode),
     'chats.setExcluded': ({ chatId, excluded }) => chats.setExcluded(chatId, excluded),
+    'chats.setModel': ({ chatId, model }) => chats.setModel(chatId, model),
     'chats.rename': ({ chatId, title }) => chats.rename(chatId, title),
     'chats.delete': ({ chatId }) => trash.add(chatId),
     'chats.restore': ({ chatId }) => trash.restore(chatId),

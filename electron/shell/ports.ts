@@ -16,9 +16,10 @@ export const systemProxy: SystemProxy = async (url) => {
   return scheme && `${scheme}://${address}`;
 };
 
-/** Another client's config can be a hundred megabytes, and an OpenAPI document ten. Neither may freeze the window. */
+/** Another client's config can be a hundred megabytes, and an OpenAPI document or a picture ten. None may freeze the window. */
 export const jobsInWorkers: Jobs = {
   findServers: inWorker('findServers'),
+  shrinkImage: inWorker('shrinkImage'),
   readOpenApi: inWorker('readOpenApi'),
 };
 

@@ -53,6 +53,44 @@ export function Field({ label, hint, error, ...input }: FieldProps) {
   );
 }
 
+interface SelectProps<Value extends string> {
+  readonly label: string;
+  readonly value: Value;
+  readonly options: readonly { readonly value: Value; readonly label: string }[];
+  readonly onChange: (value: Value) => void;
+  /** Puts the label beside it. */
+  readonly inline?: boolean;
+}
+
+export function SelectField<Value extends string>({
+  label,
+  value,
+  options,
+  onChange,
+  inline,
+}: SelectProps<Value>) {
+  const id = useId();
+  return (
+    <div className={`flex ${inline ? 'items-center gap-3' : 'flex-col gap-1.5'}`}>
+      <label htmlFor={id} className="shrink-0 font-medium">
+        {label}
+      </label>
+      <select
+        id={id}
+        className={`h-8 ${INPUT_LOOK}`}
+        value={value}
+        onChange={({ target }) => onChange(target.value as Value)}
+      >
+        {options.map((option) => (
+          <option key={option.value} value={option.value}>
+            {option.label}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
 export function Note({ id, hint, error }: { id?: string; hint?: ReactNode; error?: string }) {
   return (
     <p

@@ -1,5 +1,6 @@
-import type { ChatEvent } from '#shared/chat.ts';
+import type { ChatEvent, Spent } from '#shared/chat.ts';
 import { explain, Failure } from '#shared/failure.ts';
+import { totalOf } from '#shared/spending.ts';
 import { duration } from '#shared/text.ts';
 import type { Mode } from '#shared/tool.ts';
 import {
@@ -17,6 +18,8 @@ import { inTurn, note, print, printJson, write } from '../terminal.ts';
 
 export interface AskOptions {
   readonly mode: Mode;
+  readonly model?: string;
+  readonly source?: readonly string[];
   readonly continue?: boolean;
 }
 
@@ -24,16 +27,22 @@ export async function ask(session: Session, prompt: string, options: AskOptions)
   const { host, json, signal } = session;
   const { project } = host.config.current;
   noteConfigWarnings(host);
-  const last = options.continue
+  const latest = options.continue
     ? host.chats.list().find((chat) => chat.project === project?.root)
     : undefined;
-  if (options.continue && !last)
+  if (options.continue && !latest)
     throw new Failure({ code: 'unknown_chat', message: 'There is no chat to continue.' });
+  const model = options.model === undefined ? undefined : host.models.named(options.model);
+  const wanted = options.source?.map((slug) => host.sources.find(slug));
+  const excluded =
+    wanted &&
+    host.sources.all.filter((source) => !wanted.includes(source)).map(({ configured }) => configured.slug);
 
   // A person watches the answer arrive. A pipe gets only the answer, without what the model said on the way.
   const live = !json && process.stdout.isTTY;
   let transcript = EMPTY_TRANSCRIPT;
   let midLine = false;
+  const spent: Spent[] = [];
   host.events.on('chatEvents', ({ chatId, events }) => {
     for (const event of events) {
       transcript = reduceTranscript(transcript, event);
@@ -42,6 +51,7 @@ export async function ask(session: Session, prompt: string, options: AskOptions)
         midLine ||= live && event.kind === 'text';
         continue;
       }
+      if (event.type === 'counted') spent.push(event.spent);
       if (midLine) print('');
       midLine = false;
       const call =
@@ -51,14 +61,22 @@ export async function ask(session: Session, prompt: string, options: AskOptions)
     }
   });
 
-  const { chatId, run } = await host.chats.send({ chatId: last?.id, text: prompt, mode: options.mode });
+  const { chatId, run } = await host.chats.send({
+    chatId: latest?.id,
+    text: prompt,
+    mode: options.mode,
+    model,
+    excluded,
+    once: true,
+  });
   const ending = await unlessAborted(run.done, signal);
   noteSourceProblems(host);
   if (ending.tag === 'failed') throw new Failure(ending.problem);
 
-  const parts = lastStep(transcript)?.parts ?? [];
+  const last = lastStep(transcript);
+  const parts = last && !last.abandoned ? last.parts : [];
   const text = parts.flatMap((part) => (part.kind === 'text' ? [part.text] : [])).join('');
-  if (json) printJson({ chatId, text });
+  if (json) printJson({ chatId, text, usage: totalOf(spent) });
   else if (!live) print(text);
   return 0;
 }
@@ -66,6 +84,8 @@ export async function ask(session: Session, prompt: string, options: AskOptions)
 function narrate(event: ChatEvent, call: CallPart | undefined): void {
   if (event.type === 'notice') note(event.text);
   if (event.type === 'compacting') note('Summarising the earlier messages, to make room.');
+  if (event.type === 'silent')
+    note(`The model has sent nothing for ${duration(Date.now() - event.since)}. Still waiting.`);
   if (event.type === 'retrying')
     note(`${event.problem.message} Trying again in ${duration(Math.max(0, event.at - Date.now()))}.`);
   if (call?.state.tag !== 'ended') return;

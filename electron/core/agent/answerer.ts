@@ -41,8 +41,8 @@ export function answererFor(source: Source, { ask, models, activity }: Means): A
       chatId: occasion?.chatId,
     };
     const messages = messagesIn(request);
-    const model = await models.current();
-    const maxTokens = Math.max(1, Math.min(request.maxTokens, budgetOf(model.settings).sampling));
+    const model = await models.open(undefined, occasion?.chatId);
+    const maxTokens = Math.max(1, Math.min(request.maxTokens, budgetOf(model.context).sampling));
     const question = {
       kind: 'sampling',
       model: model.settings.id,
@@ -66,7 +66,7 @@ export function answererFor(source: Source, { ask, models, activity }: Means): A
       const { text, cutOff } = await writeOnce(
         model,
         { ...shown, temperature, stopSequences },
-        occasion.signal,
+        { signal: occasion.signal },
       );
       finish('ok');
       const stopReason = cutOff ? 'maxTokens' : 'endTurn';

@@ -1,67 +1,80 @@
 // One step's request, and what is tried when the provider refuses it.
-import type { Call } from '#shared/chat.ts';
-import { problemIn } from '#shared/failure.ts';
-import { PROVIDERS } from '#shared/providers.ts';
-import { compact, fitMessages } from '../context/compact.ts';
-import type { Journal } from '../context/journal.ts';
-import { withRetries } from '../context/retry.ts';
-import { sizeOf, sizeOfOffer } from '../context/size.ts';
-import { settingsIn } from '../context/view.ts';
+import { delivered } from '#shared/transcript.ts';
+import { type Journal, listenerFor } from '../context/journal.ts';
+import { createPatience } from '../context/patience.ts';
+import { nextRequest, type Prepared, type Revision } from '../context/request.ts';
+import { revisionFor } from '../context/revision.ts';
+import { answer, type Ending, MAX_ANSWER_LENGTH, type ModelCall } from '../models/answer.ts';
+import { type Cure, ModelFailure } from '../models/failures.ts';
+import type { Model } from '../models/model.ts';
 import type { Agent } from './agent.ts';
-import type { Offer } from './offer.ts';
-import { askModel } from './step.ts';
 
-const NO_IMAGES = 'This model does not take images, so it was not shown any.';
-const MIN_CONTEXT_TOKENS = 2048;
-/** How providers name their limit: "context length is 8192", "context size (8192 tokens)", "> 8192 maximum". */
-const STATED_LIMIT = /(?:context.{0,30}?|tokens allowed.{0,3})(\d{4,8})\b|(\d{4,8}) maximum/i;
+/** A limit that a provider does not name is found by halving. Any other cure is tried once. */
+const TRIES: Partial<Record<Cure['kind'], number>> = { fewer_images: 4, smaller: 4 };
 
-/** Gives the calls that the model made, and the offer that it made them from. */
+const CUT_SHORT: Record<Ending, string | undefined> = {
+  whole: undefined,
+  other: 'The provider ended the answer for a reason of its own, so it may be incomplete.',
+  length: "The answer was cut off at the model's output limit.",
+  filtered: "The provider's content filter stopped the answer.",
+  endless: `The answer was cut off at ${MAX_ANSWER_LENGTH.toLocaleString('en')} characters.`,
+};
+
+/** Gives the calls that the model made, which have yet to be emitted, and the context that it has. */
 export async function askForStep(
-  { model, instructions }: Agent,
+  agent: Agent,
   journal: Journal,
-): Promise<{ offer: Offer; calls: Call[] }> {
-  const { transcript, emit, signal } = journal;
-  let images = PROVIDERS[model.settings.provider].takesImages;
-
-  for (let hasCompacted = false; ;) {
-    const { entries } = transcript();
-    const settings = settingsIn(entries, model.settings);
-    const offer = instructions(settings);
-    const messages = await fitMessages(journal, model, offer, { settings, images });
-    const before = transcript().entries;
+): Promise<{ calls: readonly ModelCall[]; context: number }> {
+  const waitOut = createPatience(journal);
+  const tried: Cure['kind'][] = [];
+  for (let revision: Revision | undefined; ;) {
+    for (const message of journal.transcript().queued) journal.emit(delivered(message));
+    const model = await agent.model();
+    const prepared = await nextRequest(journal, {
+      model,
+      situation: agent.instructions(),
+      revision,
+      writer: agent.model,
+    });
     try {
-      return {
-        offer,
-        calls: await withRetries(journal, () => askModel({ model, offer, messages, emit, signal })),
-      };
+      return { calls: await askModel(model, prepared, journal), context: prepared.terms.context };
     } catch (error) {
-      const { code, detail = '' } = problemIn(error) ?? {};
-      // The built-in model can run out of room in the middle of an answer.
-      if (transcript().entries !== before && code !== 'context_overflow') throw error;
-
-      if (code === 'context_overflow' && !hasCompacted) {
-        const size = sizeOfOffer(offer);
-        const tokens = trueLimit(detail, size.instructions + size.tools + sizeOf(messages));
-        const limit = { model: model.name, tokens };
-        const reader = { settings: { ...settings, contextTokens: tokens }, images };
-        // With nothing to summarise, the smaller budgets may still make it fit.
-        if (!(await compact(journal, model, reader, 0, 1, limit)))
-          emit({ type: 'compacted', kept: 1, limit });
-        hasCompacted = true;
-      } else if (images && /image|vision|multimodal/i.test(detail)) {
-        // Nothing says whether a model takes images, and one that does not would refuse this chat for good.
-        if (!entries.some((entry) => entry.kind === 'notice' && entry.text === NO_IMAGES))
-          emit({ type: 'notice', text: NO_IMAGES });
-        images = false;
-      } else throw error;
+      if (!(error instanceof ModelFailure) || !error.cure) throw error;
+      const { kind } = error.cure;
+      tried.push(kind);
+      const mayTry = tried.filter((each) => each === kind).length <= (TRIES[kind] ?? 1);
+      revision = mayTry ? await revisionFor(error, prepared, model, journal) : undefined;
+      if (!revision) await waitOut(error);
     }
   }
 }
 
-/** The limit that the provider states, or less if the estimate of what was sent was below it. */
-function trueLimit(words: string, sent: number): number {
-  const [, before, after] = STATED_LIMIT.exec(words.replace(/(?<=\d),(?=\d{3})/g, '')) ?? [];
-  const stated = Number(before ?? after ?? Infinity);
-  return Math.max(MIN_CONTEXT_TOKENS, Math.floor(stated < sent ? stated : Math.min(stated, sent * 0.9)));
+/** Streams the model's answer as events. */
+async function askModel(
+  model: Model,
+  { request, estimate }: Prepared,
+  journal: Journal,
+): Promise<readonly ModelCall[]> {
+  const { emit } = journal;
+  const prose = { started: false, written: false };
+  const start = () => {
+    if (!prose.started) emit({ type: 'step_started', model: model.name });
+    prose.started = true;
+  };
+  const { calls, ending, spent } = await answer(model, request, {
+    ...listenerFor(journal),
+    onNotice: (text) => emit({ type: 'notice', text }),
+    onDelta(delta) {
+      start();
+      prose.written ||= delta.kind === 'text' && delta.text.trim() !== '';
+      emit({ type: 'delta', ...delta });
+    },
+  });
+
+  if (calls.length > 0) start();
+  if (spent) emit({ type: 'counted', model: model.key, spent, estimate });
+  const notice =
+    CUT_SHORT[ending] ?? (calls.length > 0 || prose.written ? undefined : 'The model gave an empty answer.');
+  if (notice) emit({ type: 'notice', text: notice });
+  return calls;
 }

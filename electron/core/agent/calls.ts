@@ -4,18 +4,22 @@ import { toProblem } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Outcome } from '#shared/tool.ts';
 import { abridge } from '../context/history/large-result.ts';
+import { sentAs } from '../context/opening/definitions.ts';
+import { inHand, targetOf } from '../context/opening/in-hand.ts';
 import { ignore } from '../system/abort.ts';
 import { leftOutOfChat } from '../tools/catalog.ts';
 import { admit } from '../tools/gate.ts';
 import { suggestion } from '../tools/suggestion.ts';
 import { checkArguments } from '../tools/validate.ts';
 import { callerFor } from './caller.ts';
-import type { Offer } from './offer.ts';
+import { CALL_TOOL } from './own/definitions.ts';
 import { exec } from './own/exec.ts';
 import { readResult } from './own/read-result.ts';
 import { listResources, readResourceTool } from './own/resources.ts';
 import { searchTools } from './own/search-tools.ts';
 import type { OwnTool, Scene } from './own/tool.ts';
+import { toolNamed } from './route.ts';
+import { named, type Stock } from './stock.ts';
 
 const OWN_TOOLS = new Map(
   [exec, readResult, searchTools, listResources, readResourceTool].map((tool) => [
@@ -42,25 +46,41 @@ export async function runCalls(scene: Scene, calls: readonly Call[]): Promise<vo
 }
 
 async function prepare(scene: Scene, call: Call): Promise<() => Promise<Outcome>> {
-  const { reach, offer } = scene;
-  const { name } = call.request;
+  const { reach, stock, journal } = scene;
+  const { name } = targetOf(call.request);
   const own = OWN_TOOLS.get(name);
   if (own) return () => runOwn(own, scene, call);
 
   const refuse = (problem: Problem) => () => Promise.resolve({ kind: 'failed', problem } as const);
-  const source = offer.known.get(name)?.source;
-  if (!source) return refuse(unknownTool(name, offer));
+  const item = call.source && toolNamed(name, stock);
+  if (!item) return refuse(unknownTool(name, stock));
+  const { source } = item;
   if (reach.excluded().includes(source.configured.slug)) return refuse(leftOutOfChat(source));
-  return admit(reach.gate, { source, tool: call.tool, args: call.args }, callerFor(scene, call));
+  const run = await admit(reach.gate, { source, tool: call.tool, args: call.args }, callerFor(scene, call));
+  return async () => {
+    const outcome = await run();
+    // A model that has guessed at a tool's arguments is given its definition with the refusal.
+    const isGuess =
+      outcome.kind === 'failed' &&
+      outcome.problem.code === 'invalid_arguments' &&
+      !inHand(journal.transcript().entries).has(item.qualifiedName);
+    if (isGuess)
+      journal.emit({ type: 'found', id: call.id, found: { tools: [sentAs(named(item))], notes: [] } });
+    return outcome;
+  };
 }
 
-function unknownTool(name: string, { tools, available, searching }: Offer): Problem {
-  const names = [...tools.keys(), ...available.map(({ qualifiedName }) => qualifiedName)];
-  const advice = searching ? 'Find one with search_tools.' : 'Use only the tools that you were given.';
+function unknownTool(name: string, { own, available }: Stock): Problem {
+  if (name === CALL_TOOL.name)
+    return {
+      code: 'invalid_arguments',
+      message: `${name} needs the "name" of another tool, and its "arguments".`,
+    };
+  const names = [...own.map((tool) => tool.name), ...available.map(({ qualifiedName }) => qualifiedName)];
   return {
     code: 'unknown_tool',
     message: `There is no tool named "${name}".`,
-    detail: suggestion(name, names) ?? advice,
+    detail: suggestion(name, names) ?? 'Find one with search_tools.',
   };
 }
 

@@ -1,5 +1,4 @@
 import { describe, expect } from 'vitest';
-import { EMPTY_TRANSCRIPT, reduceTranscript } from '#shared/transcript.ts';
 import { startCli } from '#fixtures/cli.ts';
 import { openHost } from '#fixtures/host.ts';
 import { quoteResult, startModel } from '#fixtures/model.ts';
@@ -7,6 +6,7 @@ import { protectedLab } from '#fixtures/oauth.ts';
 import { localLab, remoteLab } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
 import { sendJson } from '#fixtures/world.ts';
+import { EMPTY_TRANSCRIPT, reduceTranscript } from '#shared/transcript.ts';
 
 const call = (name, args) => ({ name: `mcp__lab__${name}`, args });
 const DONE = { text: 'Done.' };
@@ -97,6 +97,18 @@ describe('the gate', () => {
     expect(lab.calls()).toEqual(['write']);
   });
 
+  test('an approval shows the mended arguments that will be sent', async ({ world }) => {
+    const { model, lab, host } = await setUp(world);
+    model.script({ calls: [call('write', { count: '5', text: null })] }, DONE);
+    const chat = await host.say('Go', { mode: 'ask' });
+    await expect
+      .poll(() => chat.calls().map(({ state, args }) => [state.tag, args]))
+      .toEqual([['asking', { count: 5 }]]);
+    await judge(chat, 'once');
+    await chat.done;
+    expect(lab.events()).toContainEqual({ call: 'write', args: { count: 5 } });
+  });
+
   test("a source's secret in a result reaches neither the model nor the stored chat", async ({ world }) => {
     const { model, lab, host } = await setUp(world);
     world.sources({
@@ -154,9 +166,10 @@ describe('the tools on offer', () => {
     );
     const chat = await host.say('Go');
     await chat.done;
-    expect(
-      model.requests[1].tools.map(({ name }) => name).filter((name) => name.startsWith('mcp__')),
-    ).toEqual(['mcp__lab__fresh', 'mcp__tributary-docs__search_docs', 'mcp__tributary-docs__read_doc']);
+    expect(model.requests[1].tools).toEqual(model.requests[0].tools);
+    expect(model.requests[1].body.messages.at(-1).content).toMatch(
+      /no longer be called: mcp__lab__read, [^]*\{"name":"mcp__lab__fresh"/,
+    );
     expect(chat.states()).toEqual(['answered', 'answered', 'unknown_tool']);
   });
 

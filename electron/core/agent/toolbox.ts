@@ -4,6 +4,8 @@ import { ignore, settlesWithin, unlessAborted } from '../system/abort.ts';
 import type { Toolbox } from './agent.ts';
 import { runCalls } from './calls.ts';
 import type { Reach } from './reach.ts';
+import { route } from './route.ts';
+import { stockOf } from './stock.ts';
 
 const RELIST_WAIT_MS = 5000;
 
@@ -15,7 +17,13 @@ export function createToolbox(reach: Reach, journal: Journal): Toolbox {
       const relisted = Promise.all(reach.gate.pool.all.map((source) => source.relisted));
       await unlessAborted(settlesWithin(relisted, RELIST_WAIT_MS), journal.signal);
     },
-    run: (calls, offer) => runCalls({ reach, journal, offer }, calls),
+    run(calls, context) {
+      const stock = stockOf(reach.gate, reach.excluded());
+      return runCalls(
+        { reach, journal, stock, context },
+        calls.map((call) => route(call, stock)),
+      );
+    },
   };
 }
 

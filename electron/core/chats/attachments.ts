@@ -6,7 +6,7 @@ import { MAX_ATTACHMENT_MB, MAX_ATTACHMENTS } from '#shared/limits.ts';
 import type { Attachment, Message } from '#shared/resource.ts';
 import { clip, oneLine } from '#shared/text.ts';
 import type { Content } from '#shared/tool.ts';
-import { imageIn, inspectImage } from '../context/history/model-result.ts';
+import { imageIn, inspectImage } from '../context/history/images.ts';
 
 /** A longer prompt is attached, since nobody would edit it. */
 const MAX_DRAFTED_LENGTH = 50_000;
@@ -27,7 +27,7 @@ export function attachFile(name: string, bytes: Uint8Array): Attachment {
   const text = legacyHookDecode(bytes, 'utf-8');
   if (!/[\0\ufffd]/.test(text) && !text.startsWith('%PDF-')) return attach(name, [{ type: 'text', text }]);
 
-  const image = inspectImage(Buffer.from(bytes).toString('base64'));
+  const image = inspectImage(Buffer.from(bytes));
   if (typeof image !== 'string')
     return attach(name, [{ type: 'image', data: image.data, mimeType: image.mediaType }]);
   throw refuse(
@@ -57,7 +57,7 @@ export function checkAttachments(
 function faultIn(piece: Content, takesImages: boolean): string | undefined {
   const image = imageIn(piece);
   if (image !== undefined) {
-    const inspected = takesImages ? inspectImage(image) : 'this model does not take images';
+    const inspected = takesImages ? image : 'this model does not take images';
     return typeof inspected === 'string' ? inspected : undefined;
   }
   if (piece.type === 'resource_link') return undefined;

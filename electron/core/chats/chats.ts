@@ -1,14 +1,17 @@
-import type { ChatEvent, ChatSummary, Ending, Usage } from '#shared/chat.ts';
+import { randomUUID } from 'node:crypto';
+import type { ChatEvent, ChatSummary, Draft, Ending, Usage } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
 import type { Attachment } from '#shared/resource.ts';
+import type { ModelChoice } from '#shared/settings.ts';
 import { clip, oneLine } from '#shared/text.ts';
 import type { Mode, ToolResult } from '#shared/tool.ts';
-import { findResult, type Transcript } from '#shared/transcript.ts';
+import { delivered, EMPTY_TRANSCRIPT, findResult, type Transcript } from '#shared/transcript.ts';
 import type { Means } from '../agent/reach.ts';
 import type { Config } from '../config/config.ts';
-import type { Model } from '../models/model.ts';
 import type { Models } from '../models/models.ts';
 import type { ChatStore } from '../storage/chat-store.ts';
+import type { SpendingStore } from '../storage/spending-store.ts';
+import { unlessAborted } from '../system/abort.ts';
 import { type Identity, stillRunning } from '../system/processes.ts';
 import { checkFits, checkMessage, titleOf } from './message.ts';
 import { Run } from './run.ts';
@@ -37,6 +40,7 @@ interface Setting {
   readonly chatId?: string;
   readonly mode: Mode;
   readonly excluded?: readonly string[];
+  readonly model?: ModelChoice;
 }
 
 interface Message extends Setting {
@@ -44,11 +48,15 @@ interface Message extends Setting {
   readonly attachments?: readonly Attachment[];
   /** The position of a message that this one replaces, with all that followed it. */
   readonly replaces?: number;
+  /** The mode and the sources hold for this turn, and an existing chat keeps its own. */
+  readonly once?: boolean;
 }
 
-interface Start extends Partial<Pick<Message, 'mode' | 'replaces'>> {
-  readonly model: Model;
-  readonly opening?: ChatEvent[];
+interface Start extends Pick<Message, 'replaces'> {
+  readonly message?: ChatEvent;
+  /** What the chat is set to, and what holds for this run alone. */
+  readonly lasting?: Partial<Setting>;
+  readonly passing?: Partial<Setting>;
   readonly compacting?: boolean;
 }
 
@@ -57,6 +65,8 @@ interface Dependencies {
   readonly config: Config;
   readonly means: Means;
   readonly models: Models;
+  readonly spending: SpendingStore;
+  readonly userHome: string;
   readonly self: () => Promise<Identity>;
   /** Whether there is a user to answer approvals and sign-ins. */
   readonly attended: boolean;
@@ -110,14 +120,17 @@ export class Chats {
   }
 
   /** What the next request would hold, in this chat or in a new one. Nothing if no model is set up. */
-  async usage({ chatId, mode, excluded = [] }: Setting): Promise<Usage | undefined> {
-    const { config, means, models } = this.#with;
-    const settings = await models.settings();
-    const { project } = config.current;
-    if (!settings) return undefined;
-    const { usageOf } = await import('../agent/usage.ts');
-    const entries = chatId === undefined ? [] : this.transcript(chatId).entries;
-    return usageOf(means.gate, { settings, project: project?.root, mode, excluded, entries });
+  async usage({ chatId, mode, excluded = [], model: choice }: Setting): Promise<Usage | undefined> {
+    const { means, models, spending } = this.#with;
+    const model = await models.profile(this.#choiceOf(chatId, choice));
+    if (!model) return undefined;
+    const [{ usageOf }, { situationOf }] = await Promise.all([
+      import('../context/meter.ts'),
+      import('../agent/stock.ts'),
+    ]);
+    const situation = situationOf(means.gate, { ...this.#surroundings(), mode, excluded });
+    if (chatId === undefined) return usageOf(EMPTY_TRANSCRIPT, model, situation);
+    return { ...usageOf(this.transcript(chatId), model, situation), spent: spending.ofChat(chatId) };
   }
 
   /** The run in progress here, if any. */
@@ -125,33 +138,47 @@ export class Chats {
     return this.#runs.get(chatId);
   }
 
-  /** Resolves once the message is stored. Without `chatId` it starts a chat. */
-  async send({ chatId, text, attachments = [], mode, excluded, replaces }: Message) {
+  /** Resolves once the message is stored. Without `chatId` it starts a chat. During a run it joins that. */
+  async send({ chatId, text, attachments = [], replaces, once = false, ...setting }: Message) {
     const { store, config, models } = this.#with;
-    const content = { text, attachments };
+    const content = { text, attachments: [...attachments] };
     checkMessage(content);
-    const model = await models.current();
-    checkFits(content, model.settings);
-    const id = chatId ?? store.create(titleOf(content), mode, config.current.project?.root);
-    if (excluded) store.setExcluded(id, excluded);
+    checkFits(content, await models.check(this.#choiceOf(chatId, setting.model)));
+    const id = chatId ?? store.create(titleOf(content), setting.mode, config.current.project?.root);
+
+    const run = this.#runs.get(id);
+    if (run?.transcript.running && replaces === undefined) {
+      run.emit({ type: 'message_queued', id: randomUUID(), ...content });
+      return { chatId: id, run };
+    }
     const message = {
       type: 'user_message',
       text,
-      attachments: attachments.length > 0 ? [...attachments] : undefined,
+      attachments: attachments.length > 0 ? content.attachments : undefined,
     } as const;
-    return { chatId: id, run: await this.#start(id, { model, opening: [message], mode, replaces }) };
+    const terms =
+      once && chatId !== undefined
+        ? { lasting: { model: setting.model }, passing: setting }
+        : { lasting: setting };
+    return { chatId: id, run: await this.#start(id, { message, replaces, ...terms }) };
+  }
+
+  /** Takes back a message that still waits for its step. */
+  withdraw(chatId: string, id: string): Draft | undefined {
+    const message = this.transcript(chatId).queued.find((each) => each.id === id);
+    if (message) this.record(chatId, { type: 'message_withdrawn', id });
+    return message;
   }
 
   /** Goes on from where the last run failed or paused. */
   async retry(chatId: string): Promise<void> {
     const last = this.transcript(chatId).entries.at(-1);
-    const compacting = last?.kind === 'failed' && last.compacting;
-    await this.#start(chatId, { model: await this.#with.models.current(), compacting });
+    await this.#start(chatId, { compacting: last?.kind === 'failed' && last.compacting });
   }
 
   /** Summarises all of the chat for the model. */
-  async compact(chatId: string): Promise<Run> {
-    return this.#start(chatId, { model: await this.#with.models.current(), compacting: true });
+  compact(chatId: string): Promise<Run> {
+    return this.#start(chatId, { compacting: true });
   }
 
   /** Adds an event that is no part of a run, though one may be going. */
@@ -168,6 +195,12 @@ export class Chats {
 
   setExcluded(chatId: string, slugs: readonly string[]): void {
     this.#with.store.setExcluded(chatId, slugs);
+    this.#with.onListChange();
+  }
+
+  /** A run that is going asks this model from its next request on. */
+  setModel(chatId: string, model: ModelChoice): void {
+    this.#with.store.setModel(chatId, model);
     this.#with.onListChange();
   }
 
@@ -191,6 +224,15 @@ export class Chats {
     await Promise.all(runs.map(({ done }) => done));
   }
 
+  #choiceOf(chatId: string | undefined, given: ModelChoice | undefined): ModelChoice | undefined {
+    return given ?? (chatId === undefined ? undefined : this.get(chatId).model);
+  }
+
+  readonly #surroundings = () => ({
+    project: this.#with.config.current.project?.root,
+    userHome: this.#with.userHome,
+  });
+
   #publisher(chatId: string) {
     const { edition } = this.get(chatId);
     return (from: number, events: readonly ChatEvent[]) =>
@@ -199,9 +241,9 @@ export class Chats {
 
   async #start(
     chatId: string,
-    { model, opening = [], compacting = false, mode, replaces }: Start,
+    { message, compacting = false, lasting = {}, passing = {}, replaces }: Start,
   ): Promise<Run> {
-    const { store, config, means, attended, onListChange } = this.#with;
+    const { store, config, means, models, attended, onListChange } = this.#with;
     const [self, { work }] = await Promise.all([
       this.#with.self(),
       import('./work.ts'),
@@ -228,8 +270,17 @@ export class Chats {
     };
 
     try {
-      if (mode) store.setMode(chatId, mode);
-      const events: ChatEvent[] = [...opening, { type: 'run_started', ...(compacting && { compacting }) }];
+      if (lasting.mode) store.setMode(chatId, lasting.mode);
+      if (lasting.excluded) store.setExcluded(chatId, lasting.excluded);
+      if (lasting.model) store.setModel(chatId, lasting.model);
+      // Messages that a stopped run left waiting were typed before a new one, and after one that is replaced.
+      const { queued } = this.#stored(chatId);
+      const messages = !message
+        ? []
+        : replaces === undefined
+          ? [...queued.map(delivered), message]
+          : [message, ...queued];
+      const events: ChatEvent[] = [...messages, { type: 'run_started', ...(compacting && { compacting }) }];
       const start = store.append(chatId, events, replaces);
       const publish = this.#publisher(chatId);
       publish(start, events);
@@ -249,12 +300,13 @@ export class Chats {
           ...means,
           chatId,
           user: attended ? user : undefined,
-          mode: () => store.get(chatId).mode,
-          excluded: () => store.get(chatId).excluded,
+          mode: () => passing.mode ?? store.get(chatId).mode,
+          excluded: () => passing.excluded ?? store.get(chatId).excluded,
           results: store.resultsOf(chatId),
         };
+        const model = () => unlessAborted(models.open(store.get(chatId).model, chatId), journal.signal);
         return work(
-          { compacting, model, reach, project },
+          { compacting, model, reach, surroundings: this.#surroundings },
           attended ? journal : { ...journal, skipWaiting: undefined },
         );
       });

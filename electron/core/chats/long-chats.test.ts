@@ -1,11 +1,11 @@
 import { countTokens } from 'gpt-tokenizer';
 import { describe, expect } from 'vitest';
-import { toMarkdown } from '#shared/markdown.ts';
 import { MANY_TOOLS } from '#fixtures/catalog.ts';
 import { openHost } from '#fixtures/host.ts';
 import { startModel } from '#fixtures/model.ts';
 import { localLab, remoteLabs } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
+import { toMarkdown } from '#shared/markdown.ts';
 import { attachFile } from './attachments.ts';
 
 const DONE = { text: 'Done.' };
@@ -13,7 +13,10 @@ const read = (args) => ({ name: 'mcp__lab__read', args });
 const prose = (words) => Array.from({ length: words }, (_, n) => `river${n % 97}`).join(' ');
 const isSummary = ({ text }) => text.includes('You shorten a chat');
 const kinds = (host, chatId) =>
-  host.chats.transcript(chatId).entries.map(({ kind, summary }) => (summary ? 'summary' : kind));
+  host.chats
+    .transcript(chatId)
+    .entries.map(({ kind, summary }) => (summary ? 'summary' : kind))
+    .filter((kind) => kind !== 'opened');
 
 async function setUp(world, contextTokens, options) {
   const model = await startModel(world, options);
@@ -203,7 +206,9 @@ describe('a stored chat', () => {
     model.script(DONE, { calls: [read({ big: 100_000 })] }, { text: 'Otters.' }, DONE);
     await turn('First.');
     await turn('Second.');
-    const { position: replaces } = host.chats.transcript(chatId()).entries[2];
+    const { position: replaces } = host.chats
+      .transcript(chatId())
+      .entries.findLast(({ kind }) => kind === 'user');
     await expect(turn(' ', { replaces })).rejects.toThrow('empty');
     await expect(turn('Third.', { replaces: replaces + 1 })).rejects.toThrow('no longer in the chat');
     expect(host.turns.search('otters')).toHaveLength(1);

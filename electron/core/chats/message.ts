@@ -1,12 +1,11 @@
 // What the user sends.
 import { MAX_MESSAGE_LENGTH } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
-import { PROVIDERS } from '#shared/providers.ts';
 import type { Attachment } from '#shared/resource.ts';
-import type { ModelSettings } from '#shared/settings.ts';
 import { clip, oneLine } from '#shared/text.ts';
 import { estimateTokens } from '#shared/tokens.ts';
 import { budgetOf } from '../context/budget.ts';
+import type { Profile } from '../models/model.ts';
 import { checkAttachments } from './attachments.ts';
 
 const TITLE_LENGTH = 60;
@@ -26,9 +25,9 @@ export function checkMessage({ text, attachments }: Content): void {
 }
 
 /** Throws if this model could not take it, however short the rest of the chat. */
-export function checkFits({ text, attachments }: Content, settings: ModelSettings): void {
-  checkAttachments(attachments, PROVIDERS[settings.provider]);
-  const [tokens, most] = [estimateTokens(text), budgetOf(settings).request];
+export function checkFits({ text, attachments }: Content, model: Profile): void {
+  checkAttachments(attachments, model);
+  const [tokens, most] = [estimateTokens(text), budgetOf(model.context).request];
   if (tokens > most)
     throw invalid(
       `The message is about ${tokens.toLocaleString('en')} tokens, and this model takes ${most.toLocaleString('en')}.`,

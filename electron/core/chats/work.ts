@@ -1,7 +1,7 @@
 // Hands the loop what it needs for one run of a chat. It loads with the first run.
 import { compactChat, runTurn } from '../agent/loop.ts';
-import { makeOffer } from '../agent/offer.ts';
 import type { Reach } from '../agent/reach.ts';
+import { type Setting, situationOf } from '../agent/stock.ts';
 import { createToolbox } from '../agent/toolbox.ts';
 import type { Journal } from '../context/journal.ts';
 import type { Model } from '../models/model.ts';
@@ -10,27 +10,18 @@ const LIMITS = { steps: 50, repeats: 3 };
 
 export interface Order {
   readonly compacting: boolean;
-  readonly model: Model;
+  readonly model: () => Promise<Model>;
   readonly reach: Reach;
-  readonly project: string | undefined;
+  readonly surroundings: () => Pick<Setting, 'project' | 'userHome'>;
 }
 
-export function work({ compacting, model, reach, project }: Order, journal: Journal): Promise<void> {
+export function work({ compacting, model, reach, surroundings }: Order, journal: Journal): Promise<void> {
   const { gate, mode, excluded } = reach;
-  return (compacting ? compactChat : runTurn)(
-    {
-      model,
-      tools: createToolbox(reach, journal),
-      instructions: (settings) =>
-        makeOffer(gate, {
-          settings,
-          project,
-          mode: mode(),
-          excluded: excluded(),
-          entries: journal.transcript().entries,
-        }),
-      limits: LIMITS,
-    },
-    journal,
-  );
+  const agent = {
+    model,
+    tools: createToolbox(reach, journal),
+    instructions: () => situationOf(gate, { ...surroundings(), mode: mode(), excluded: excluded() }),
+    limits: LIMITS,
+  };
+  return (compacting ? compactChat : runTurn)(agent, journal);
 }

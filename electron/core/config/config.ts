@@ -1,12 +1,11 @@
 import { realpathSync, statSync, unwatchFile, watchFile } from 'node:fs';
 import { Failure, toProblem } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
-import type { McpSettings, ModelSettings } from '#shared/settings.ts';
 import type { FileProblem, Project } from '#shared/workspace.ts';
 import { digestOf, readText } from '../system/files.ts';
 import { type ConfigFile, configFiles, type Layer, parseLayer, settingsFile } from './layer.ts';
 import { type Configured, mergeEntries, type Trust } from './merge.ts';
-import { readSettings } from './settings.ts';
+import { readSettings, type Settings } from './settings.ts';
 import { changesBetween, readSeals, type Seals, sealsOf, trustFile, writeSeals } from './trust.ts';
 
 /**
@@ -17,13 +16,10 @@ const POLL_MS = 250;
 /** Lets an editor that empties a file before writing it finish. */
 const SETTLE_MS = 60;
 
-export interface Snapshot {
+export interface Snapshot extends Settings {
   readonly sources: readonly Configured[];
-  readonly mcp: McpSettings;
-  readonly model?: ModelSettings;
   readonly project?: Project;
   readonly brokenFiles: readonly FileProblem[];
-  readonly warnings: readonly string[];
 }
 
 interface Options {

@@ -1,7 +1,7 @@
 import type { Definition } from '#shared/definition.ts';
 import { Failure } from '#shared/failure.ts';
 import { canonical, isArray, isObject, type JsonObject } from '#shared/json.ts';
-import type { ModelSettings } from '#shared/settings.ts';
+import { type ModelSettings, modelSettingsSchema } from '#shared/settings.ts';
 import { RESERVED_SLUG, slugOf } from '#shared/slug.ts';
 import { readText, withLock, writeText } from '../system/files.ts';
 import type { Config } from './config.ts';
@@ -100,22 +100,24 @@ export function removeSource(config: Config, slug: string): Promise<void> {
   });
 }
 
-export function saveModel(
-  config: Config,
-  { provider, id, baseUrl, contextTokens }: ModelSettings,
-): Promise<void> {
-  return editing(config, () => {
-    const fields = Object.entries({ provider, id, baseUrl, contextTokens });
-    editFile(settingsFile(config.home), (text) =>
-      fields.reduce((edited, [field, value]) => setValue(edited, ['model', field], value), text),
-    );
-    config.reload();
-  });
+/** A model's new settings, or none to remove it. Without a name it is the default. */
+export interface ModelEdit {
+  readonly name?: string;
+  readonly settings?: ModelSettings;
 }
 
-export function forgetModel(config: Config): Promise<void> {
+/** `plan` runs under the lock, on the files as they then are. */
+export function editModels(config: Config, plan: () => readonly ModelEdit[]): Promise<void> {
+  const apply = (text: string, { name, settings }: ModelEdit) => {
+    const path = name === undefined ? ['model'] : ['models', name];
+    if (!settings) return setValue(text, path, undefined);
+    // Field by field, so that comments and unknown fields stay.
+    return modelSettingsSchema
+      .keyof()
+      .options.reduce((edited, field) => setValue(edited, [...path, field], settings[field]), text);
+  };
   return editing(config, () => {
-    editFile(settingsFile(config.home), (text) => setValue(text, ['model'], undefined));
+    editFile(settingsFile(config.home), (text) => plan().reduce(apply, text));
     config.reload();
   });
 }

@@ -8,6 +8,7 @@ import { WRAPPERS } from './layer.ts';
 export function jsonSchemas(): Record<string, string> {
   const source = definitionSchema.meta({ id: 'source' });
   const sources = z.record(z.string(), source).describe('Sources, by name.');
+  const model = modelSettingsSchema.meta({ id: 'model' });
   const $schema = z.string().optional();
   const files = {
     'mcp.schema.json': z
@@ -15,7 +16,13 @@ export function jsonSchemas(): Record<string, string> {
       .catchall(source)
       .meta({ title: 'Tributary sources' }),
     'settings.schema.json': z
-      .object({ $schema, mcp_servers: sources, mcp: mcpSettingsSchema, model: modelSettingsSchema })
+      .object({
+        $schema,
+        mcp_servers: sources,
+        mcp: mcpSettingsSchema,
+        model,
+        models: z.record(z.string(), model).describe('More models, by name.'),
+      })
       .partial()
       .meta({ title: 'Tributary settings' }),
   };

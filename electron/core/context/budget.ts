@@ -1,20 +1,16 @@
 import { NOTE_LIMITS } from '#shared/limits.ts';
-import { PROVIDERS } from '#shared/providers.ts';
-import type { ModelSettings } from '#shared/settings.ts';
 
 /** How a model's context is shared out, in tokens. */
-export function budgetOf({ provider, contextTokens }: ModelSettings) {
-  const context = contextTokens ?? PROVIDERS[provider].contextTokens;
+export function budgetOf(context: number) {
   const share = (part: number, most: number) => Math.floor(Math.min(context / part, most));
   return {
     context,
     /** A whole request. The rest is for the answer, and for the estimate's error. */
     request: context - share(5, 64_000),
     summary: share(10, 2000),
-    maxTools: PROVIDERS[provider].maxTools,
     /** Up to this, every definition is sent. Past it, the model searches. */
     allTools: share(10, 6000),
-    /** The definitions that searching has brought in. */
+    /** The definitions that one search brings in, and those found earlier that an opening lists. */
     foundTools: share(5, 12_000),
     /** The list of the sources. */
     index: share(12, 1500),

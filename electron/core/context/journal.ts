@@ -1,5 +1,6 @@
 import type { ChatEvent } from '#shared/chat.ts';
 import type { Transcript } from '#shared/transcript.ts';
+import type { Listener } from '../models/answer.ts';
 
 /** A chat while it runs: what has happened in it, and the way to add to that. */
 export interface Journal {
@@ -8,4 +9,13 @@ export interface Journal {
   readonly signal: AbortSignal;
   /** Resolves if the user cuts a wait short. Absent where there is no user. */
   readonly skipWaiting?: (until: AbortSignal) => Promise<void>;
+}
+
+/** Shows a model's silence in the chat, for as long as it lasts. */
+export function listenerFor({ emit, signal }: Journal): Listener {
+  return {
+    signal,
+    onSilence: (since) =>
+      emit(since === undefined ? { type: 'waiting', sources: [] } : { type: 'silent', since }),
+  };
 }

@@ -1,23 +1,33 @@
 // What a request costs, in estimated tokens.
-import type { ModelMessage } from 'ai';
+import type { Opening } from '#shared/opening.ts';
 import { estimateTokens } from '#shared/tokens.ts';
-import type { Opening } from './opening/definitions.ts';
+import type { Transcript } from '#shared/transcript.ts';
+import type { Message, Profile } from '../models/model.ts';
+import { costOf } from './opening/definitions.ts';
 
 /** What providers charge for a large image, and for wrapping a message or a call. */
 const TOKENS = { image: 1600, wrapping: 12 };
+/** No tokenizer is further from the estimate. A count below this is of something else, such as the uncached part. */
+const RATIOS = { least: 0.5, most: 4 };
 
-export function sizeOfOffer({ instructions, tools }: Opening) {
-  return {
-    instructions: estimateTokens(instructions),
-    tools: sum([...tools.values()].map(({ tokens }) => tokens)),
-  };
+/** What to multiply an estimate by, going by what this model's provider last counted in the chat. */
+export function correctionOf({ measured }: Transcript, model: Profile): number {
+  return measured?.model === model.key && measured.ratio >= RATIOS.least
+    ? Math.min(measured.ratio, RATIOS.most)
+    : 1;
 }
 
-export function sizeOf(messages: readonly ModelMessage[]): number {
+export function sizeOfOpening({ instructions, tools }: Opening) {
+  return { instructions: estimateTokens(instructions), tools: sum(tools.map(costOf)) };
+}
+
+export function sizeOf(messages: readonly Message[]): number {
   return sum(messages.map(sizeOfMessage));
 }
 
-function sizeOfMessage({ content }: ModelMessage): number {
+function sizeOfMessage(message: Message): number {
+  if (message.role === 'tools') return sum(message.tools.map(costOf));
+  const { content } = message;
   if (typeof content === 'string') return estimateTokens(content) + TOKENS.wrapping;
   const sizes = content.flatMap((part) => {
     if (part.type === 'tool-call') return estimateTokens(part.toolName + JSON.stringify(part.input));
@@ -26,7 +36,7 @@ function sizeOfMessage({ content }: ModelMessage): number {
     if (output.type === 'content') return output.value.map(sizeOfPart);
     return 'value' in output && typeof output.value === 'string' ? estimateTokens(output.value) : 0;
   });
-  return sum(sizes) + TOKENS.wrapping * (content.length + 1);
+  return sum(sizes) + TOKENS.wrapping * (content.length + (message.role === 'user' ? 0 : 1));
 }
 
 function sizeOfPart(part: { type: string; text?: string }): number {

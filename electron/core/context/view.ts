@@ -1,7 +1,5 @@
 // What is left of a chat for the model, once its markers are applied. The chat itself is never cut.
-import type { ModelSettings } from '#shared/settings.ts';
 import type { Entry, UserEntry } from '#shared/transcript.ts';
-import { nameOf } from '../models/model.ts';
 
 export interface View {
   /** Stands for all that came before `entries`. */
@@ -26,15 +24,4 @@ export function viewOf(all: readonly Entry[]): View {
   const opensTurn = entries.find(({ kind }) => kind === 'user' || kind === 'step')?.kind === 'user';
   const request = opensTurn ? undefined : all.slice(0, start).findLast((entry) => entry.kind === 'user');
   return { summary, request, entries, thinned: Math.max(0, thinUntil - start) };
-}
-
-/** A provider that has refused this chat as too long knows the model's context better than the settings do. */
-export function settingsIn(entries: readonly Entry[], settings: ModelSettings): ModelSettings {
-  const learnt = entries.findLast(
-    (entry) => entry.kind === 'compacted' && entry.limit?.model === nameOf(settings),
-  );
-  const tokens = learnt?.kind === 'compacted' ? learnt.limit?.tokens : undefined;
-  return tokens === undefined
-    ? settings
-    : { ...settings, contextTokens: Math.min(tokens, settings.contextTokens ?? tokens) };
 }

@@ -1,69 +1,75 @@
-import type { LanguageModel, streamText } from 'ai';
-import { PROVIDERS, type REMOTE_PROVIDER_IDS } from '#shared/providers.ts';
+import type { LanguageModelV4, LanguageModelV4CallOptions, LanguageModelV4Message } from '@ai-sdk/provider';
+import type { Spent } from '#shared/chat.ts';
+import type { SentTool } from '#shared/opening.ts';
+import type { ProviderId } from '#shared/providers.ts';
 import type { ModelSettings } from '#shared/settings.ts';
-import type { Fetch } from '../system/network.ts';
+import type { Image } from '../system/images.ts';
+import type { Quirks } from './quirks.ts';
+
+/** What is known of a model without asking it, or having its key. */
+export interface Profile {
+  /** Its provider and id, as a chat's history and Activity give it. */
+  readonly name: string;
+  /** Its name and its server. What is learnt under one key holds for no other. */
+  readonly key: string;
+  readonly settings: ModelSettings;
+  /** In tokens. It is assumed if neither the settings, the server nor the library of models gives it. */
+  readonly context: number;
+  readonly isAssumed: boolean;
+  /** Where this is true, it may still refuse them. */
+  readonly takesImages: boolean;
+}
 
 /** A model that is ready to be asked. */
-export interface Model {
-  /** Names it in a chat's history. What a model signed is replayed only to a model of the same name. */
-  readonly name: string;
-  readonly settings: ModelSettings;
+export interface Model extends Profile, Dialect {
   readonly endpoint: Endpoint;
-  readonly language: LanguageModel;
-  readonly providerOptions?: Parameters<typeof streamText>[0]['providerOptions'];
+  readonly quirks: Quirks;
+  /** Gives nothing for an image that cannot be decoded. */
+  readonly shrink: (image: Image) => Promise<Image | undefined>;
+  /** Prices a request, and puts it on record. */
+  readonly spend: (tokens: Tokens) => Spent;
+}
+
+/** How one provider is spoken to. */
+export interface Dialect {
+  readonly language: LanguageModelV4;
+  /** Whether the model takes a tool's definition in the middle of a chat. */
+  readonly addsTools: () => boolean;
+  /** The request in the provider's terms. A request that has grown gives one that has grown. */
+  readonly shape: (request: Request) => LanguageModelV4CallOptions;
 }
 
 export interface Endpoint {
-  readonly provider: ModelSettings['provider'];
+  readonly provider: ProviderId;
   /** For the built-in model, the URL of its file. */
   readonly baseUrl: string;
   readonly key: string | undefined;
 }
 
-type RemoteSettings = ModelSettings & { readonly provider: (typeof REMOTE_PROVIDER_IDS)[number] };
-
-export function nameOf({ provider, id }: ModelSettings): string {
-  return `${provider}/${id}`;
+/** `cost` is there if the provider has named it. */
+export interface Tokens extends Spent {
+  readonly cacheWrite: number;
 }
 
-/** People give the address of a server as often as that of its API, or of one route. */
-export function baseUrlOf({
-  provider,
-  baseUrl,
-}: Pick<ModelSettings, 'provider' | 'baseUrl'>): string | undefined {
-  const url = URL.parse(baseUrl ?? PROVIDERS[provider].baseUrl ?? '');
-  if (!url) return undefined;
-  const path = url.pathname.replace(/\/(chat\/completions|models)?\/*$/, '');
-  return url.origin + (path || (provider === 'google' ? '/v1beta' : '/v1'));
+/** The role `tools` adds definitions at that point. Only a model that `addsTools` is sent it. */
+export type Message =
+  LanguageModelV4Message | { readonly role: 'tools'; readonly tools: readonly SentTool[] };
+
+export interface Request {
+  readonly instructions: string | undefined;
+  readonly tools: readonly SentTool[];
+  readonly messages: readonly Message[];
+  /** The tools that the messages describe in words, and that can be called by name all the same. */
+  readonly described?: readonly SentTool[];
+  /** For a single short answer, on which the model's own effort would be wasted. */
+  readonly brief?: Pick<LanguageModelV4CallOptions, 'maxOutputTokens' | 'temperature' | 'stopSequences'>;
 }
 
-/** Each provider's package loads on first use. */
-export async function loadModel(settings: RemoteSettings, endpoint: Endpoint, fetch: Fetch): Promise<Model> {
-  const { provider, id } = settings;
-  // A redirect would take the key along, to wherever it leads.
-  const direct: Fetch = (url, init) => fetch(url, { ...init, redirect: 'manual' });
-  const options = {
-    baseURL: endpoint.baseUrl,
-    apiKey: endpoint.key,
-    fetch: direct as typeof globalThis.fetch,
-  };
-  const model = { name: nameOf(settings), settings, endpoint };
-  switch (provider) {
-    case 'anthropic': {
-      const language = (await import('@ai-sdk/anthropic')).createAnthropic(options)(id);
-      // The others cache a request's start by themselves. Anthropic has to be asked.
-      return { ...model, language, providerOptions: { anthropic: { cacheControl: { type: 'ephemeral' } } } };
-    }
-    case 'google':
-      return { ...model, language: (await import('@ai-sdk/google')).createGoogle(options)(id) };
-    case 'openai': {
-      const language = (await import('@ai-sdk/openai')).createOpenAI(options)(id);
-      // The chat is kept here, so OpenAI need not keep a copy.
-      return { ...model, language, providerOptions: { openai: { store: false } } };
-    }
-    case 'openai-compatible': {
-      const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-      return { ...model, language: createOpenAICompatible({ ...options, name: 'compatible' })(id) };
-    }
-  }
+/** A definition for a model that is sent it as text. */
+export function inWords({ name, description, schema }: SentTool): string {
+  return JSON.stringify({ name, description, inputSchema: schema });
+}
+
+export function said(role: 'user' | 'assistant', text: string): LanguageModelV4Message {
+  return { role, content: [{ type: 'text', text }] };
 }

@@ -1,28 +1,44 @@
 import { pathToFileURL } from 'node:url';
-import { z } from 'zod';
 import { Failure } from '#shared/failure.ts';
-import { canonical } from '#shared/json.ts';
-import { PROVIDERS } from '#shared/providers.ts';
-import { type ModelDraft, type ModelSettings, modelSettingsSchema } from '#shared/settings.ts';
-import { count } from '#shared/text.ts';
-import { isWebUrl } from '#shared/url.ts';
+import { presetOf, PROVIDERS } from '#shared/providers.ts';
+import type { ModelChoice, ModelSettings } from '#shared/settings.ts';
 import type { Keychain } from '../auth/keychain.ts';
 import type { Config } from '../config/config.ts';
-import { checkEditable, forgetModel, saveModel } from '../config/edit.ts';
 import { settingsFile } from '../config/layer.ts';
+import type { QuirkStore } from '../storage/quirk-store.ts';
+import type { SpendingStore } from '../storage/spending-store.ts';
+import { ignore } from '../system/abort.ts';
 import type { Environment } from '../system/environment.ts';
 import type { Fetch } from '../system/network.ts';
 import { createBuiltIn } from './built-in/built-in.ts';
-import { findProviders, keyIn } from './found-providers.ts';
-import { baseUrlOf, type Endpoint, loadModel, type Model, nameOf } from './model.ts';
-import { listModels } from './model-list.ts';
-import { modelServers, servedContext } from './model-servers.ts';
+import { entryNamed, keyOf, nameOf, settingsOf } from './choice.ts';
+import { createKeys } from './keys.ts';
+import type { Dialect, Endpoint, Model, Profile } from './model.ts';
+import { type Quirks, quirksOf } from './quirks.ts';
+import { refusing } from './refusal.ts';
+import { createServers } from './servers/served.ts';
+import { askerFor } from './servers/server-kind.ts';
+import { createModelSetup } from './setup/setup.ts';
+
+/** How long a server may take to load a model, unless its settings say. */
+const LOAD_TIMEOUT_MS = 300_000;
+
+/** Each provider's package loads on first use. */
+const DIALECTS = {
+  anthropic: () => import('./dialects/anthropic.ts'),
+  openai: () => import('./dialects/openai.ts'),
+  google: () => import('./dialects/google.ts'),
+  'openai-compatible': () => import('./dialects/compatible.ts'),
+};
 
 interface Dependencies {
   readonly config: Config;
   readonly keychain: Keychain;
+  readonly quirks: QuirkStore;
+  readonly spending: SpendingStore;
   readonly environment: () => Promise<Environment>;
   readonly fetch: Fetch;
+  readonly shrink: Model['shrink'];
   readonly processFile: string;
   /** A download has moved on. */
   readonly onChange: () => void;
@@ -30,155 +46,129 @@ interface Dependencies {
 
 export type Models = ReturnType<typeof createModels>;
 
-/** The choice of model, and its key. */
-export function createModels({ config, keychain, environment, fetch, processFile, onChange }: Dependencies) {
+/** Turns a choice of model into one that can be asked. Without a choice it is the default. */
+export function createModels(dependencies: Dependencies) {
+  const {
+    config,
+    keychain,
+    quirks: store,
+    spending,
+    environment,
+    fetch,
+    shrink,
+    processFile,
+    onChange,
+  } = dependencies;
   const builtIn = createBuiltIn({ home: config.home, environment, fetch, processFile, onChange });
-  const drawer = keychain.drawer('models');
-  /** A stored key goes only to the address that it was entered for. */
-  const account = ({ provider, baseUrl }: Omit<Endpoint, 'key'>) => `${provider} ${new URL(baseUrl).origin}`;
+  const keys = createKeys(keychain, environment);
+  const servers = createServers(fetch);
 
-  async function findKey(place: Omit<Endpoint, 'key'>): Promise<{ key: string; from: string } | undefined> {
-    const stored = await drawer.get(account(place), z.string());
-    if (stored) return { key: stored, from: 'the keychain' };
-    return keyIn(await environment(), place.provider);
+  function chosen(choice: ModelChoice | undefined): ModelSettings {
+    const settings = settingsOf(config.current, choice);
+    if (settings) return settings;
+    const file = settingsFile(config.home);
+    const { brokenFiles, modelFault } = config.current;
+    const fault = brokenFiles.find((broken) => broken.file === file)?.problem.message ?? modelFault;
+    const detail = fault ?? `Choose one in Settings, or in ${file}.`;
+    throw new Failure({ code: 'no_model', message: 'No model is set up.', detail, remedy: 'open_settings' });
   }
 
-  async function endpointOf(
-    settings: Pick<ModelSettings, 'provider' | 'baseUrl'>,
-    typedKey = '',
-  ): Promise<Endpoint> {
-    const { provider } = settings;
-    const baseUrl = baseUrlOf(settings);
-    if (!baseUrl || !isWebUrl(URL.parse(baseUrl))) {
-      const message = "Enter the model server's address, such as http://127.0.0.1:11434/v1.";
-      throw new Failure({ code: 'no_model', message, field: 'baseUrl', remedy: 'open_settings' });
+  async function profileOf(settings: ModelSettings): Promise<Profile> {
+    const { provider, contextTokens } = settings;
+    const key = keyOf(settings);
+    const served = servers.latest(key);
+    const trained =
+      provider === 'local'
+        ? await builtIn.open(settings).then((opened) => opened.contextTokens, ignore)
+        : undefined;
+    // What a server gives cannot be raised from here.
+    const given = Math.min(contextTokens ?? Infinity, served?.context ?? trained ?? Infinity);
+    const known = Number.isFinite(given)
+      ? given
+      : isHosted(settings)
+        ? (await import('./prices.ts')).knownContext(settings)
+        : undefined;
+    return {
+      name: nameOf(settings),
+      key,
+      settings,
+      context: known ?? PROVIDERS[provider].contextTokens,
+      isAssumed: known === undefined,
+      takesImages: served?.takesImages ?? PROVIDERS[provider].takesImages,
+    };
+  }
+
+  async function connect(settings: ModelSettings, quirks: Quirks): Promise<Dialect & { endpoint: Endpoint }> {
+    const { provider, id, idleTimeoutMs = LOAD_TIMEOUT_MS } = settings;
+    if (provider === 'local') {
+      const [{ file, language }, { dialect }] = await Promise.all([
+        builtIn.open(settings),
+        import('./dialects/built-in.ts'),
+      ]);
+      return {
+        ...dialect({ settings, quirks }, language),
+        endpoint: { provider, baseUrl: pathToFileURL(file).href, key: undefined },
+      };
     }
-    const key = typedKey.trim() || (await findKey({ provider, baseUrl }))?.key;
-    const [usual] = PROVIDERS[provider].keyVariables;
-    if (!key && usual) {
-      const message = `${PROVIDERS[provider].label} needs an API key. Enter one in Settings, or set ${usual}.`;
-      throw new Failure({ code: 'no_key', message, field: 'key', remedy: 'open_settings' });
-    }
-    if (key && !/^[!-~]+$/.test(key)) {
-      throw new Failure({
-        code: 'no_key',
-        message: 'The API key holds a space or a character that no key has.',
-        field: 'key',
-      });
-    }
-    return { provider, baseUrl, key };
-  }
-
-  const placeOf = ({ provider, baseUrl }: ModelDraft) => ({ provider, baseUrl: baseUrl.trim() || undefined });
-
-  async function load(given: ModelSettings): Promise<Model> {
-    const { provider } = given;
-    if (provider !== 'local') return loadModel({ ...given, provider }, await endpointOf(given), fetch);
-    const { file, settings, language } = await builtIn.open(given);
-    const endpoint = { provider, baseUrl: pathToFileURL(file).href, key: undefined };
-    return { name: nameOf(settings), settings, endpoint, language };
-  }
-
-  async function saveBuiltIn(id: string, contextTokens?: number): Promise<void> {
-    const { settings } = await builtIn.open({ provider: 'local', id, contextTokens });
-    if (contextTokens === undefined || settings.contextTokens === contextTokens)
-      return saveModel(config, settings);
-    throw new Failure({
-      code: 'invalid_field',
-      message: `This model holds at most ${count(settings.contextTokens ?? 0, 'token')}.`,
-      field: 'contextTokens',
-    });
-  }
-
-  async function servedContextOf({ baseUrl }: Endpoint, id: string): Promise<number | undefined> {
-    const place = (url: string) => new URL(url).origin.replace('//localhost:', '//127.0.0.1:');
-    const server = modelServers(await environment()).find(({ origin }) => place(origin) === place(baseUrl));
-    return server && servedContext(server, id, fetch);
+    const endpoint = await keys.endpointOf(settings);
+    const isOwnServer = provider === 'openai-compatible' && !presetOf(settings)?.keyVariable;
+    const served = isOwnServer
+      ? await servers.ask(keyOf(settings), endpoint, id, AbortSignal.timeout(idleTimeoutMs))
+      : undefined;
+    const vetted: Fetch = async (url, init) => {
+      await served?.vet?.(init?.body as string, askerFor(endpoint, fetch, init?.signal));
+      return refusing(fetch)(url, init);
+    };
+    return {
+      ...(await DIALECTS[provider]()).dialect({ settings, endpoint, quirks, fetch: vetted }),
+      endpoint,
+    };
   }
 
   return {
-    async current(): Promise<Model> {
-      const settings = config.current.model;
-      if (settings) return load(settings);
-      const file = settingsFile(config.home);
-      const { brokenFiles, warnings } = config.current;
-      const fault = brokenFiles.find((broken) => broken.file === file)?.problem.message;
-      const detail =
-        fault ??
-        warnings.find((warning) => warning.includes('"model')) ??
-        `Choose one in Settings, or in ${file}.`;
-      throw new Failure({
-        code: 'no_model',
-        message: 'No model is set up.',
-        detail,
-        remedy: 'open_settings',
-      });
+    ...createModelSetup({ config, keys, builtIn, quirks: store, environment, fetch }),
+
+    named: (name: string) => entryNamed(config.current, name),
+
+    /** Nothing if no model is set up. It needs no key, and asks no server. */
+    async profile(choice?: ModelChoice): Promise<Profile | undefined> {
+      const settings = settingsOf(config.current, choice);
+      return settings && profileOf(settings);
     },
 
-    /** The settings as `current` would give them. A model that cannot be opened has them as they are written. */
-    async settings(): Promise<ModelSettings | undefined> {
-      const given = config.current.model;
-      if (given?.provider !== 'local') return given;
-      return builtIn.open(given).then(
-        ({ settings }) => settings,
-        () => given,
-      );
+    /** The same, but it throws if the model plainly cannot be asked. */
+    async check(choice?: ModelChoice): Promise<Profile> {
+      const settings = chosen(choice);
+      await (settings.provider === 'local' ? builtIn.open(settings) : keys.endpointOf(settings));
+      return profileOf(settings);
     },
 
-    find: async () => findProviders(await environment(), fetch),
-
-    /** Where the key would come from if none is typed. */
-    async keySource(draft: ModelDraft): Promise<string | undefined> {
-      const baseUrl = baseUrlOf(placeOf(draft));
-      return baseUrl && isWebUrl(URL.parse(baseUrl))
-        ? (await findKey({ provider: draft.provider, baseUrl }))?.from
-        : undefined;
-    },
-
-    /** Tests the address and the key by listing the models. */
-    async list(draft: ModelDraft): Promise<string[]> {
-      return listModels(await endpointOf(placeOf(draft), draft.key), fetch);
-    },
-
-    async save(draft: ModelDraft): Promise<void> {
-      const endpoint = draft.provider === 'local' ? undefined : await endpointOf(placeOf(draft), draft.key);
-      const id = draft.id.trim();
-      if (!id) throw new Failure({ code: 'invalid_field', message: 'Choose a model.', field: 'id' });
-      const typed = contextSize(draft.contextTokens ?? '');
-      checkEditable(settingsFile(config.home));
-      if (!endpoint) return saveBuiltIn(id, typed);
-      const contextTokens = typed ?? (await servedContextOf(endpoint, id));
-      if (draft.key.trim()) await drawer.set(account(endpoint), endpoint.key);
-      await saveModel(config, { ...placeOf(draft), id, contextTokens });
-    },
-
-    builtIn: () => builtIn.list(),
-
-    /** The model is chosen when it has arrived, unless the user has chosen another meanwhile. */
-    async download(id: string): Promise<void> {
-      const before = canonical(config.current.model);
-      if ((await builtIn.download(id)) && canonical(config.current.model) === before) await saveBuiltIn(id);
-    },
-
-    cancelDownload: builtIn.cancel,
-
-    async remove(id: string): Promise<void> {
-      await builtIn.remove(id);
-      const { model } = config.current;
-      if (model?.provider === 'local' && model.id === id) await forgetModel(config);
+    /** For the next request. What that takes is put down to the chat, if there is one. */
+    async open(choice?: ModelChoice, chatId?: string): Promise<Model> {
+      const settings = chosen(choice);
+      const quirks = quirksOf(store, keyOf(settings));
+      const [connection, { priceOf }] = await Promise.all([connect(settings, quirks), import('./prices.ts')]);
+      const profile = await profileOf(settings);
+      return {
+        ...profile,
+        ...connection,
+        quirks,
+        shrink,
+        spend(tokens) {
+          const { input, cachedInput, output } = tokens;
+          const cost = tokens.cost ?? (settings.provider === 'local' ? 0 : priceOf(settings, tokens));
+          const spent = { input, cachedInput, output, ...(cost !== undefined && { cost }) };
+          spending.add(profile.name, chatId, spent);
+          return spent;
+        },
+      };
     },
 
     close: () => builtIn.close(),
   };
 }
 
-function contextSize(typed: string): number | undefined {
-  const digits = typed.replace(/[\s,_]/g, '').replace(/k$/i, '000') || undefined;
-  const { data, error } = modelSettingsSchema.shape.contextTokens.safeParse(digits);
-  if (!error) return data;
-  throw new Failure({
-    code: 'invalid_field',
-    message: 'Enter a number of tokens, such as 32768.',
-    field: 'contextTokens',
-  });
+/** The library knows no other, and is not worth loading for them. */
+function isHosted({ provider, baseUrl = '' }: ModelSettings): boolean {
+  return provider === 'openai-compatible' ? baseUrl.startsWith('https:') : provider !== 'local';
 }

@@ -1,22 +1,11 @@
-import { crc32 } from 'node:zlib';
 import { describe, expect } from 'vitest';
-import { REMOTE_PROVIDER_IDS } from '#shared/providers.ts';
 import { openHost } from '#fixtures/host.ts';
 import { API_KEY, quoteResult, startModel } from '#fixtures/model.ts';
-import { refusalOf } from '#fixtures/model/refusals.ts';
+import { schemaRefusalOf } from '#fixtures/model/refusals.ts';
+import { png } from '#fixtures/pictures.ts';
 import { localLab } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
-
-/** The start of a PNG, which is all that says how large it is. */
-function png(width) {
-  const header = Buffer.from('IHDR\0\0\0\0\0\0\0\x01\x08\x02\0\0\0', 'latin1');
-  header.writeUInt32BE(width, 4);
-  const checksum = Buffer.alloc(4);
-  checksum.writeUInt32BE(crc32(header));
-  return Buffer.concat([Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\r', 'latin1'), header, checksum]).toString(
-    'base64',
-  );
-}
+import { REMOTE_PROVIDER_IDS } from '#shared/providers.ts';
 
 const object = (properties, more) => ({ type: 'object', properties, ...more });
 const nested = (levels) => (levels === 0 ? { type: 'string' } : object({ inner: nested(levels - 1) }));
@@ -86,9 +75,7 @@ describe.for(REMOTE_PROVIDER_IDS)('%s', (provider) => {
 
   test('would refuse odd tools as they are, and calls every one once they are fitted', async ({ world }) => {
     const asGiven = ODD_TOOLS.map(({ inputSchema }, index) => ({ name: `t${index}`, schema: inputSchema }));
-    expect(refusalOf(provider, { tools: asGiven, callIds: [], resultIds: [], images: [] })).toBeTypeOf(
-      'string',
-    );
+    expect(schemaRefusalOf(provider, asGiven)).toBeTypeOf('string');
 
     const { model, lab, host } = await setUp(world, { tools: ODD_TOOLS });
     const argsFor = ({ description, schema }) => {
@@ -116,7 +103,7 @@ describe.for(REMOTE_PROVIDER_IDS)('%s', (provider) => {
     const orders = [
       ['read', { big: 3e6 }],
       ['read', { result: image(png(10)) }],
-      ['read', { result: image(png(9000)) }],
+      ['read', { result: image(png(9000, 9000, { damaged: true })) }],
       ['read', { result: { content: [], structuredContent: { n: 1 } } }],
       ['read', { result: { content: [] } }],
       ['typed', { result: { content: [], structuredContent: { n: 'one' } } }],
@@ -132,7 +119,7 @@ describe.for(REMOTE_PROVIDER_IDS)('%s', (provider) => {
     const { results, images } = model.requests[1];
     expect(results[0]).toMatch(/^x{40000}\n\n\[2,950,000 characters are left out.*\n\nx{10000}$/);
     expect(results.slice(2)).toEqual([
-      '[An image is left out: at 9000×1 it is over 8000 pixels.]',
+      '[An image is left out: at 9000×9000 it is over 64 megapixels.]',
       '{"n":1}',
       '[The tool finished and returned no content.]',
       '{"n":"one"}',
@@ -149,8 +136,8 @@ describe.for(REMOTE_PROVIDER_IDS)('%s', (provider) => {
     model.script({ calls: [{ name: 'search_tools', args: { query: 't129' } }] }, { text: 'Hello.' });
     expect(await (await host.say('Go')).done).toEqual({ tag: 'done' });
     const [first, second] = model.requests;
-    expect(first.tools.some(({ name }) => name === 'search_tools')).toBe(provider !== 'anthropic');
-    expect(second.tools.map(({ name }) => name)).toContain('mcp__lab__t129');
+    expect(first.tools.some(({ name }) => name === 'mcp__lab__t129')).toBe(provider === 'anthropic');
+    expect(second.results[0]).toContain('mcp__lab__t129');
     expect(first.body.cache_control).toEqual(provider === 'anthropic' ? { type: 'ephemeral' } : undefined);
   });
 
@@ -202,7 +189,7 @@ describe.for(REMOTE_PROVIDER_IDS)('%s', (provider) => {
     await host.models.save(draft);
     model.script({ text: 'Hello.' });
     expect(await (await host.say('Hi')).done).toEqual({ tag: 'done' });
-    expect(await host.models.keySource(draft)).toBe('the keychain');
+    expect(await host.models.keySource(draft)).toEqual({ variable: undefined });
     expect(await host.models.keySource({ ...draft, baseUrl: 'http://127.0.0.2' })).toBeUndefined();
     expect(world.filesHolding([API_KEY])).toEqual([]);
   });

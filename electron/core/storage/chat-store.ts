@@ -2,12 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { type ChatEvent, chatEventSchema, type ChatSummary, chatSummarySchema } from '#shared/chat.ts';
 import { Failure } from '#shared/failure.ts';
 import { compact, type JsonObject } from '#shared/json.ts';
+import { type ModelChoice, modelChoiceSchema } from '#shared/settings.ts';
 import { type Mode, type ToolResult, toolResultSchema } from '#shared/tool.ts';
 import { type Identity, identitySchema } from '../system/processes.ts';
 import { type Database, transaction } from './database.ts';
 import { createTurnStore } from './turn-store.ts';
 
-const SUMMARY = 'SELECT id, title, mode, project, excluded, edition, updated_at AS updatedAt FROM chats';
+const SUMMARY =
+  'SELECT id, title, mode, project, excluded, model, edition, updated_at AS updatedAt FROM chats';
 
 export type ChatStore = ReturnType<typeof createChatStore>;
 
@@ -16,8 +18,9 @@ export function createChatStore(db: Database) {
   const countEvents = db.prepare(
     'SELECT coalesce(max(position) + 1, 0) AS count FROM events WHERE chat_id = ?',
   );
+  const parsed = (text: unknown): unknown => JSON.parse(String(text));
   const summary = (row: JsonObject) =>
-    chatSummarySchema.parse({ ...compact(row), excluded: JSON.parse(String(row.excluded)) as unknown });
+    chatSummarySchema.parse(compact({ ...row, excluded: parsed(row.excluded), model: parsed(row.model) }));
   const readChat = db.prepare(`${SUMMARY} WHERE id = ?`);
 
   const turns = createTurnStore(db);
@@ -71,6 +74,13 @@ export function createChatStore(db: Database) {
       db.prepare('UPDATE chats SET excluded = ? WHERE id = ?').run(JSON.stringify(slugs), id);
     },
 
+    setModel(id: string, model: ModelChoice): void {
+      db.prepare('UPDATE chats SET model = ? WHERE id = ?').run(
+        JSON.stringify(modelChoiceSchema.parse(model)),
+        id,
+      );
+    },
+
     /** The results that are too long for the chat's events. */
     resultsOf: (id: string) => ({
       put(callId: string, result: ToolResult): void {
@@ -103,9 +113,12 @@ export function createChatStore(db: Database) {
         if (replaces !== undefined) cutFrom(id, replaces);
         const from = Number(countEvents.get(id)?.count);
         for (const [index, event] of events.entries()) {
-          insertEvent.run(id, from + index, JSON.stringify(event));
-          if (event.type === 'user_message') turns.write(id, from + index);
-          if (event.type === 'run_ended') turns.write(id, turns.start(id, from + index, 1));
+          const position = from + index;
+          // A message that joins a run ends the turn before it.
+          if (event.type === 'run_ended' || (event.type === 'user_message' && event.queued))
+            turns.write(id, turns.start(id, position, 1));
+          insertEvent.run(id, position, JSON.stringify(event));
+          if (event.type === 'user_message') turns.write(id, position);
         }
         return from;
       });

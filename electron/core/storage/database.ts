@@ -77,6 +77,24 @@ const MIGRATIONS = [
      FROM events WHERE event ->> 'type' IN ('user_message', 'step_started') OR event ->> 'kind' = 'text'
    )
    GROUP BY chat_id, turn;`,
+  `ALTER TABLE chats ADD COLUMN model TEXT;
+   CREATE TABLE quirks (
+     model TEXT NOT NULL,
+     quirk TEXT NOT NULL,
+     PRIMARY KEY (model, quirk)
+   ) STRICT;
+   CREATE TABLE spending (
+     id INTEGER PRIMARY KEY,
+     day TEXT NOT NULL,
+     chat_id TEXT REFERENCES chats (id) ON DELETE SET NULL,
+     model TEXT NOT NULL,
+     input INTEGER NOT NULL,
+     cached_input INTEGER NOT NULL,
+     output INTEGER NOT NULL,
+     cost REAL
+   ) STRICT;
+   CREATE INDEX spending_by_chat ON spending (chat_id);
+   CREATE INDEX spending_by_day ON spending (day, model);`,
 ];
 
 export type Database = DatabaseSync;

@@ -71,7 +71,13 @@ test.for(VERSIONS)('a home of version %s opens whole, and its chat goes on', asy
     { text: 'Fine too.' },
   );
   expect(await (await host.say('Well?', { chatId, mode: 'ask' })).done).toEqual({ tag: 'done' });
-  expect(model.requests[0].text).toMatch(/Two calls\..*The otters are fine\..*And the badgers\?/);
+  expect(model.requests[0].text).toMatch(/Let me look\..*The otters are fine\..*And the badgers\?/);
+  // Its thinking belongs to a request that can no longer be sent.
+  expect(model.requests[0].text).not.toContain('Two calls.');
+  expect(host.chats.transcript(chatId).entries[1].parts[0]).toMatchObject({
+    kind: 'reasoning',
+    text: 'Two calls.',
+  });
   expect(model.requests[1].results.slice(2)).toEqual(['60000', 'write got {}']);
 });
 
@@ -103,5 +109,28 @@ test.for(VERSIONS.filter((version) => version >= 2))(
     world.sources({ Vault: { command: 'node', args: [EVERYTHING], env: { KEY: '${secret:KEY}' } } });
     host.config.reload();
     expect(JSON.parse(await host.use('vault', 'get-env')).KEY).toBe('k'.repeat(3000));
+  },
+);
+
+test.for(VERSIONS.filter((version) => version >= 3))(
+  "a home of version %s keeps a chat's model, opening, found tools, waiting message and cost",
+  async (version, { world }) => {
+    const { host, chatNamed } = await openSaved(world, version);
+    const { id: chatId, model } = chatNamed('Find the moorhens');
+    expect(model).toMatchObject({ name: 'claude', id: 'claude-opus-5-5', effort: 'high' });
+    const { entries, queued } = host.chats.transcript(chatId);
+    expect(entries.map(({ kind }) => kind)).toEqual([
+      'user',
+      'opened',
+      'step',
+      'step',
+      'user',
+      'news',
+      'step',
+      'stopped',
+    ]);
+    expect(entries[2].parts.at(-1).found.tools[0].name).toBe('mcp__pond__list_invoice');
+    expect(queued).toMatchObject([{ text: 'And the grebes' }]);
+    expect(host.spending.ofChat(chatId)).toMatchObject({ input: 3000, cachedInput: 1000, output: 30 });
   },
 );

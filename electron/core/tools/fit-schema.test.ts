@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { schemaRefusalOf } from '#fixtures/model/refusals.ts';
 import { REMOTE_PROVIDER_IDS } from '#shared/providers.ts';
-import { refusalOf } from '#fixtures/model/refusals.ts';
 import { fitSchema } from './fit-schema.ts';
 import { checkArguments } from './validate.ts';
 
@@ -37,7 +37,9 @@ test('references are written out, and a cycle ends in a plain object', () => {
   const $defs = { 'a node': object({ next: { $ref: '#/$defs/a%20node' } }) };
   expect(
     fitSchema(object({ first: { $ref: '#/$defs/a%20node', description: 'Start' } }, { $defs })).schema,
-  ).toEqual(object({ first: object({ next: object({}) }, { description: 'Start' }) }));
+  ).toEqual(
+    object({ first: object({ next: object({}, { additionalProperties: {} }) }, { description: 'Start' }) }),
+  );
 });
 
 test('references that multiply stay within bounds', () => {
@@ -70,13 +72,8 @@ test('no provider refuses what any schema is fitted to', async () => {
     fc.property(
       schema.filter((root) => typeof root === 'object' && root !== null),
       (root) => {
-        const request = {
-          tools: [{ name: 'tool', schema: fitSchema(root).schema }],
-          callIds: [],
-          resultIds: [],
-          images: [],
-        };
-        expect(REMOTE_PROVIDER_IDS.flatMap((provider) => refusalOf(provider, request) ?? [])).toEqual([]);
+        const tools = [{ name: 'tool', schema: fitSchema(root).schema }];
+        expect(REMOTE_PROVIDER_IDS.flatMap((provider) => schemaRefusalOf(provider, tools) ?? [])).toEqual([]);
       },
     ),
     { seed: 1, numRuns: 500 },

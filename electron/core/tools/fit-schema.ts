@@ -89,6 +89,9 @@ export function fitSchema(root: JsonObject): Fitted {
       if (required.length > 0) fitted.required = required.map(legalKey);
       if (open && isObject(schema.additionalProperties))
         fitted.additionalProperties = inner(schema.additionalProperties);
+      // A server that turns the schema into a grammar would otherwise let the model write only {}.
+      else if (depth > 0 && Object.keys(properties).length === 0 && schema.additionalProperties !== false)
+        fitted.additionalProperties = {};
     }
     if (depth === 0) delete fitted.enum;
     return fitted;

@@ -1,12 +1,14 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { Failure } from '#shared/failure.ts';
-import { isObject, type JsonObject } from '#shared/json.ts';
+import { isArray, isObject, type JsonObject, mapValues, parsedOr } from '#shared/json.ts';
 import { clip } from '#shared/text.ts';
 import type { Tool, ToolResult } from '#shared/tool.ts';
 import { regexMatcher } from '../system/patterns.ts';
 
 const MAX_ERRORS = 5;
+/** Text that is read as an object can hold more that needs mending. */
+const MAX_REPAIR_ROUNDS = 4;
 const FORMAT_WORDS: Partial<Record<string, string>> = {
   email: 'an email address',
   uri: 'a full address, such as https://example.com',
@@ -29,7 +31,6 @@ export function checkArguments({ name, inputSchema }: Tool, args: unknown): Reco
 
   // Models often write null for a value that they mean to leave out.
   const rejected = errorsIn(inputSchema, args).map(({ instancePath }) => instancePath);
-  const pointer = (key: string) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
   const sent = Object.fromEntries(
     Object.entries(args).filter(([key, value]) => value !== null || !rejected.includes(pointer(key))),
   );
@@ -37,6 +38,55 @@ export function checkArguments({ name, inputSchema }: Tool, args: unknown): Reco
   const errors = rejected.length > 0 ? errorsIn(inputSchema, sent) : [];
   if (errors.length > 0) throw invalid(describe(errors));
   return sent;
+}
+
+/**
+ * A model's arguments, mended where the schema leaves one reading: a number, a truth value, a list or an
+ * object that was written as text, a whole number for a text, and nothing in place of a field that is left out.
+ * If they would still not fit, they stay as they are, so that the refusal speaks of what the model wrote.
+ */
+export function repairArguments({ inputSchema }: Tool, given: unknown): unknown {
+  let args = typeof given === 'string' ? parsedOr(given, given) : given;
+  for (let round = 0; round < MAX_REPAIR_ROUNDS; round++) {
+    const errors = errorsIn(inputSchema, args);
+    if (errors.length === 0) return args;
+    args = repaired(
+      args,
+      '',
+      Map.groupBy(errors, ({ instancePath }) => instancePath),
+    );
+  }
+  return given;
+}
+
+function repaired(value: unknown, path: string, errors: ReadonlyMap<string, ErrorObject[]>): unknown {
+  if (isArray(value)) return value.map((item, index) => repaired(item, `${path}/${index}`, errors));
+  if (isObject(value)) {
+    const isBlank = ([key, item]: [string, unknown]) =>
+      (item === null || item === '') && errors.has(path + pointer(key));
+    const kept = Object.entries(value).filter((entry) => !isBlank(entry));
+    return mapValues(Object.fromEntries(kept), (item, key) => repaired(item, path + pointer(key), errors));
+  }
+  const wanted = (errors.get(path) ?? []).flatMap(({ keyword, params }) =>
+    keyword === 'type' ? (params.type as string | string[]) : [],
+  );
+  if (Number.isSafeInteger(value) && wanted.includes('string')) return String(value);
+  if (typeof value !== 'string') return value;
+  const read = parsedOr(
+    value.replace(/^(true|false)$/i, (word) => word.toLowerCase()),
+    value,
+  );
+  // A number that is too long for a double would act on something else.
+  if (typeof read === 'number' && !(Math.abs(read) <= Number.MAX_SAFE_INTEGER)) return value;
+  const types = [
+    isArray(read) ? 'array' : read === null ? 'null' : typeof read,
+    ...(Number.isInteger(read) ? ['integer'] : []),
+  ];
+  return types.some((type) => wanted.includes(type)) ? read : value;
+}
+
+function pointer(key: string): string {
+  return `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }
 
 /** Throws a failure that names the first field of a form that does not fit. Here formats count too. */

@@ -1,12 +1,14 @@
-import { useEffect } from 'react';
+import { useEffect, useState } from 'react';
 import type { Activity, Warrant } from '#shared/permissions.ts';
 import { outcomeWords } from '#shared/status.ts';
 import { duration } from '#shared/text.ts';
 import { useTask } from '../../app/api.ts';
 import { go } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
+import { Choice } from '../../ui/choice.tsx';
 import { Empty, PageBody, PageHeader, PageTitle } from '../../ui/page.tsx';
 import { useChats } from '../chat/store.ts';
+import { SpendingTable } from './spending-table.tsx';
 import { followActivity, loadOlder, useActivity } from './store.ts';
 
 const WARRANT_WORDS: Record<Warrant, string> = {
@@ -30,42 +32,56 @@ const WHEN = new Intl.DateTimeFormat('en', {
   hourCycle: 'h23',
 });
 
-export function ActivityPage() {
-  const { calls, more } = useActivity();
-  const task = useTask();
-  useEffect(() => followActivity(), []);
+const VIEWS = [
+  { value: 'calls', label: 'Calls' },
+  { value: 'models', label: 'Tokens and cost' },
+] as const;
 
+export function ActivityPage() {
+  const [view, setView] = useState<(typeof VIEWS)[number]['value']>('calls');
+  useEffect(() => followActivity(), []);
   return (
     <>
       <PageHeader>
         <PageTitle>Activity</PageTitle>
+        <div className="ml-auto">
+          <Choice label="Show" value={view} options={VIEWS} onChange={setView} />
+        </div>
       </PageHeader>
-      <PageBody>
-        {calls?.length === 0 && (
-          <Empty>Every tool call appears here, from the window and from the command line.</Empty>
-        )}
-        {calls && calls.length > 0 && (
-          <table aria-label="Calls" className="w-full text-left">
-            <thead className="text-xs text-muted-foreground">
-              <tr className="*:pr-3 *:pb-2 *:font-medium *:last:pr-0 *:last:text-right">
-                {COLUMNS.map((column) => (
-                  <th key={column}>{column}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {calls.map((call) => (
-                <Row key={call.id} call={call} />
+      <PageBody>{view === 'calls' ? <CallsTable /> : <SpendingTable />}</PageBody>
+    </>
+  );
+}
+
+function CallsTable() {
+  const { calls, more } = useActivity();
+  const task = useTask();
+  return (
+    <>
+      {calls?.length === 0 && (
+        <Empty>Every tool call appears here, from the window and from the command line.</Empty>
+      )}
+      {calls && calls.length > 0 && (
+        <table aria-label="Calls" className="w-full text-left">
+          <thead className="text-xs text-muted-foreground">
+            <tr className="*:pr-3 *:pb-2 *:font-medium *:last:pr-0 *:last:text-right">
+              {COLUMNS.map((column) => (
+                <th key={column}>{column}</th>
               ))}
-            </tbody>
-          </table>
-        )}
-        {more && (
-          <Button className="self-center" busy={task.busy} onClick={() => task.run(loadOlder)}>
-            Show older calls
-          </Button>
-        )}
-      </PageBody>
+            </tr>
+          </thead>
+          <tbody>
+            {calls.map((call) => (
+              <Row key={call.id} call={call} />
+            ))}
+          </tbody>
+        </table>
+      )}
+      {more && (
+        <Button className="self-center" busy={task.busy} onClick={() => task.run(loadOlder)}>
+          Show older calls
+        </Button>
+      )}
     </>
   );
 }

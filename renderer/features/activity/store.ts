@@ -2,11 +2,14 @@ import { create } from 'zustand';
 import type { Output } from '#shared/ipc.ts';
 import { report, request, subscribe } from '../../app/api.ts';
 
-export const useActivity = create<Partial<Output<'activity.page'>>>(() => ({}));
+export const useActivity = create<Partial<Output<'activity.page'>> & { changes: number }>(() => ({
+  changes: 0,
+}));
 
 /** Keeps the newest calls current, until the function that it gives is called. */
 export function followActivity(): () => void {
   const refresh = () => {
+    useActivity.setState(({ changes }) => ({ changes: changes + 1 }));
     request('activity.page', {}).then(({ calls, more }) => {
       const known = useActivity.getState();
       // Older pages stay, as long as the newest one still joins up with them.

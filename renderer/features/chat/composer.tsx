@@ -1,12 +1,11 @@
 import { ArrowUp, Paperclip, Square } from 'lucide-react';
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import type { ChatSummary, Draft } from '#shared/chat.ts';
+import { useEffect, useEffectEvent, useRef } from 'react';
+import type { ChatSummary } from '#shared/chat.ts';
 import { act, request, useTask } from '../../app/api.ts';
 import { go, useNavigation } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { Choice } from '../../ui/choice.tsx';
 import { useFileDrop } from '../../ui/file-drop.ts';
-import { useWorkspace } from '../workspace/store.ts';
 import { Attachments } from './attachments.tsx';
 import { ContextMeter } from './context-meter.tsx';
 import { changeDraft, NEW, removeSent, useDraft } from './drafts.ts';
@@ -15,7 +14,7 @@ import { useEscape, useHomeFocus } from './keyboard.ts';
 import { MessageBox } from './message-box.tsx';
 import { ModelMenu } from './model-menu.tsx';
 import { Refusal } from './refusal.tsx';
-import { FRESH_SETTING, setMode, useChats, useSetting } from './store.ts';
+import { FRESH_SETTING, setMode, useChats, useModel, useSetting } from './store.ts';
 import type { Suggestion } from './suggestions.ts';
 
 const MODES = [
@@ -34,22 +33,18 @@ export function Composer({ chat, running, commands }: Props) {
   const key = chat?.id ?? NEW;
   const draft = useDraft(key);
   const { text, attachments } = draft;
-  const { mode, excluded } = useSetting(chat);
+  const { mode, excluded, model } = useSetting(chat);
   const task = useTask();
   const box = useHomeFocus();
   const isEmpty = text.trim() === '' && attachments.length === 0;
-  /** The draft that the user tried to send during a run. */
-  const [early, setEarly] = useState<Draft>();
 
   // A refusal is about one chat and one model.
-  const modelId = useWorkspace(({ model }) => model?.id);
+  const modelId = useModel(chat)?.id;
   const forgetRefusal = useEffectEvent(task.clear);
   useEffect(() => forgetRefusal(), [key, modelId]);
 
   const submit = () => {
     if (isEmpty || task.busy) return;
-    setEarly(running ? draft : undefined);
-    if (running) return;
     box.current?.focus();
     const { view } = useNavigation.getState();
     // The draft goes only once the message is stored.
@@ -60,6 +55,7 @@ export function Composer({ chat, running, commands }: Props) {
         attachments,
         mode,
         excluded,
+        model,
       });
       removeSent(key, draft, chatId);
       if (chat) return;
@@ -83,11 +79,6 @@ export function Composer({ chat, running, commands }: Props) {
   return (
     <div className="flex flex-col gap-2">
       {task.problem && <Refusal problem={task.problem} onDismiss={task.clear} />}
-      {running && early === draft && (
-        <p role="status" className="px-3.5 text-xs text-muted-foreground">
-          Not sent: this chat is still at work. Wait for it, or stop it with Escape.
-        </p>
-      )}
       <div
         className={`relative rounded-xl border shadow-xs has-[textarea:focus]:border-muted-foreground/60 ${isDragging ? 'outline-2 outline-primary outline-dashed' : ''}`}
       >
@@ -144,18 +135,24 @@ export function Composer({ chat, running, commands }: Props) {
           </Button>
           <Choice label="Mode" value={mode} options={MODES} onChange={(chosen) => setMode(chat, chosen)} />
           <div className="flex min-w-0 flex-1">
-            <ModelMenu />
+            <ModelMenu chat={chat} />
           </div>
           <ContextMeter chat={chat} draft={text} />
-          {running ? (
+          {running && (
             <Button onClick={stop}>
               <Square className="size-2.5 fill-current" />
               Stop
             </Button>
-          ) : (
-            <Button look="primary" disabled={isEmpty || task.busy} onClick={submit}>
+          )}
+          {!(running && isEmpty) && (
+            <Button
+              look="primary"
+              size={running ? 'icon' : 'normal'}
+              disabled={isEmpty || task.busy}
+              onClick={submit}
+            >
               <ArrowUp />
-              Send
+              <span className={running ? 'sr-only' : ''}>Send</span>
             </Button>
           )}
         </div>

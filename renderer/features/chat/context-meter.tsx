@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
-import type { ChatSummary, Usage } from '#shared/chat.ts';
+import type { ChatSummary, Spent, Usage } from '#shared/chat.ts';
+import { cachedShare, costWords } from '#shared/spending.ts';
 import { count } from '#shared/text.ts';
 import { estimateTokens, shortCount } from '#shared/tokens.ts';
 import { request } from '../../app/api.ts';
@@ -25,13 +26,14 @@ export function ContextMeter({ chat, draft }: { chat: ChatSummary | undefined; d
   const stored = useUsage(chat);
   if (!stored) return null;
   const usage = { ...stored, messages: stored.messages + estimateTokens(draft) };
-  const { limit, toolsShown, toolsAvailable } = usage;
+  const { limit, toolsShown, toolsAvailable, spent } = usage;
   const total = PARTS.reduce((sum, { key }) => sum + usage[key], 0);
 
   const trigger = (
     <Button look="quiet" size="small" className={total > limit * NEARLY_FULL ? 'text-warn' : ''}>
       <span>
         {shortCount(total)} of {shortCount(limit)} <span className="max-[900px]:sr-only">tokens</span>
+        {Boolean(spent?.cost) && <span className="max-[900px]:sr-only"> · {costWords(spent?.cost)}</span>}
       </span>
     </Button>
   );
@@ -66,20 +68,45 @@ export function ContextMeter({ chat, draft }: { chat: ChatSummary | undefined; d
           {usage.isAssumed && ' The limit is assumed: you can give the true one in Settings.'}
         </p>
       </div>
+      {spent && <SoFar spent={spent} />}
     </Popover>
+  );
+}
+
+function SoFar({ spent }: { spent: Spent }) {
+  const rows = [
+    ['Tokens in', spent.input.toLocaleString('en')],
+    ['From the cache', `${spent.cachedInput.toLocaleString('en')} (${cachedShare(spent)})`],
+    ['Tokens out', spent.output.toLocaleString('en')],
+    ['Cost', costWords(spent.cost)],
+  ];
+  return (
+    <section aria-label="This chat so far" className="border-t p-3.5">
+      <p className="mb-1.5 text-xs font-medium text-muted-foreground">
+        This chat so far, as its providers counted
+      </p>
+      <dl className="flex flex-col gap-1.5">
+        {rows.map(([label, value]) => (
+          <div key={label} className="flex justify-between">
+            <dt>{label}</dt>
+            <dd className="tabular-nums">{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
   );
 }
 
 function useUsage(chat: ChatSummary | undefined): Usage | undefined {
   const [usage, setUsage] = useState<Usage>();
   const chatId = chat?.id;
-  const { mode, excluded } = useSetting(chat);
+  const { mode, excluded, model } = useSetting(chat);
   const progress = useChats(({ loaded }) => {
     const { transcript, edition } = loaded[chatId ?? NEW] ?? {};
     return [edition, transcript?.entries.length, transcript?.running].join();
   });
-  const surroundings = useWorkspace(({ model, sources }) =>
-    JSON.stringify([model, sources.map(({ slug, status, toolCount }) => [slug, status, toolCount])]),
+  const surroundings = useWorkspace(({ models, sources }) =>
+    JSON.stringify([models, sources.map(({ slug, status, toolCount }) => [slug, status, toolCount])]),
   );
 
   useEffect(() => {
@@ -87,13 +114,13 @@ function useUsage(chat: ChatSummary | undefined): Usage | undefined {
     const show = (counted?: Usage) => current && setUsage(counted);
     // A chat that cannot be read says so itself.
     const timer = setTimeout(
-      () => void request('chats.usage', { chatId, mode, excluded }).then(show, () => show()),
+      () => void request('chats.usage', { chatId, mode, excluded, model }).then(show, () => show()),
       SETTLE_MS,
     );
     return () => {
       current = false;
       clearTimeout(timer);
     };
-  }, [chatId, mode, excluded, progress, surroundings]);
+  }, [chatId, mode, excluded, model, progress, surroundings]);
   return usage;
 }

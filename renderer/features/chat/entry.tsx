@@ -18,6 +18,8 @@ interface EntryProps {
 export const EntryView = memo(function EntryView({ chatId, entry, latest, running }: EntryProps) {
   switch (entry.kind) {
     case 'user':
+    case 'opened':
+    case 'news':
       return null;
     case 'compacted':
       return <Compacted {...entry} />;
@@ -28,6 +30,7 @@ export const EntryView = memo(function EntryView({ chatId, entry, latest, runnin
     case 'failed':
       return <Failed chatId={chatId} problem={entry.problem} retryable={latest} />;
     case 'step':
+      if (entry.abandoned) return <Fragment parts={entry.parts} />;
       return (
         <>
           {entry.parts.map(
@@ -62,6 +65,24 @@ function Compacted({ summary }: { summary?: string }) {
     </Marker>
   );
   return <FoldedProse label={label} text={summary} />;
+}
+
+/** What had arrived of an answer that failed. It must not pass for one. */
+function Fragment({ parts }: { parts: readonly Part[] }) {
+  const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('');
+  if (text.trim() === '') return null;
+  return (
+    <FoldedProse
+      label={
+        <Marker>
+          <span>
+            An answer <u>broke off</u> here
+          </span>
+        </Marker>
+      }
+      text={text}
+    />
+  );
 }
 
 function Written({ part: { kind, text }, streaming }: { part: Exclude<Part, CallPart>; streaming: boolean }) {

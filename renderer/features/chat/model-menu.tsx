@@ -1,26 +1,34 @@
 import { Check, ChevronDown } from 'lucide-react';
-import { useState } from 'react';
-import { explain } from '#shared/failure.ts';
-import { PROVIDERS } from '#shared/providers.ts';
+import { useEffect, useState } from 'react';
+import type { ChatSummary } from '#shared/chat.ts';
+import { explain, toProblem } from '#shared/failure.ts';
+import { EFFORTS, isSamePlace, labelOf } from '#shared/providers.ts';
+import type { ModelChoice, ModelEntry } from '#shared/settings.ts';
 import { matches } from '#shared/text.ts';
-import type { Workspace } from '#shared/workspace.ts';
-import { act, request, useLoaded } from '../../app/api.ts';
+import { request } from '../../app/api.ts';
 import { go } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { CommandList } from '../../ui/command-list.tsx';
+import { SelectField } from '../../ui/field.tsx';
 import { Popover } from '../../ui/popover.tsx';
-import { lastSegment, useWorkspace } from '../workspace/store.ts';
+import { modelName, useWorkspace } from '../workspace/store.ts';
+import { setModel, useModel } from './store.ts';
 
-const MAX_SHOWN = 100;
+/** Of each provider's other models: before anything is typed, and after. */
+const MAX_SHOWN = { browsing: 6, searching: 50 };
 
-type Model = NonNullable<Workspace['model']>;
+const EFFORT_OPTIONS = [
+  { value: '', label: "The model's own" } as const,
+  ...EFFORTS.map((value) => ({
+    value,
+    label: value === 'xhigh' ? 'Extra high' : value.replace(/^./, (first) => first.toUpperCase()),
+  })),
+];
 
-/** A file of the user's has its whole path for an id. */
-const nameOf = (provider: Model['provider'], id: string) => (provider === 'local' ? lastSegment(id) : id);
-
-/** Changes the model, in the middle of a chat too. */
-export function ModelMenu() {
-  const model = useWorkspace((workspace) => workspace.model);
+/** Changes one chat's model and effort, in the middle of it too. */
+export function ModelMenu({ chat }: { chat: ChatSummary | undefined }) {
+  const model = useModel(chat);
+  const hasChoices = useWorkspace(({ models }) => models.length > 0);
   const [open, setOpen] = useState(false);
   const trigger = (
     <Button
@@ -28,62 +36,101 @@ export function ModelMenu() {
       size="small"
       className="max-w-full"
       title="Change the model"
-      onClick={model ? undefined : () => go({ page: 'settings' })}
+      onClick={hasChoices ? undefined : () => go({ page: 'settings' })}
     >
       <span className="relative truncate">
-        {model ? nameOf(model.provider, model.id) : 'No model'}
+        {model ? modelName(model) : 'No model'}
+        {model?.effort && ` · ${model.effort}`}
         {model?.provider === 'local' && <span className="max-[1000px]:sr-only">, on this computer</span>}
       </span>
       <ChevronDown />
     </Button>
   );
-  if (!model) return trigger;
+  if (!hasChoices) return trigger;
+  const choose = (choice: ModelChoice) => {
+    setOpen(false);
+    setModel(chat, choice);
+  };
   return (
     <Popover label="Model" align="start" trigger={trigger} open={open} onOpenChange={setOpen}>
-      <Models model={model} onDone={() => setOpen(false)} />
+      <Models current={model} onChoose={choose} />
+      {model && (
+        <div className="border-t px-3.5 py-2">
+          <SelectField
+            inline
+            label="Reasoning effort"
+            value={model.effort ?? ''}
+            options={EFFORT_OPTIONS}
+            onChange={(effort) => setModel(chat, { ...model, effort: effort || undefined })}
+          />
+        </div>
+      )}
     </Popover>
   );
 }
 
 function Models({
-  model: { provider, id, baseUrl = '', contextTokens },
-  onDone,
+  current,
+  onChoose,
 }: {
-  model: Model;
-  onDone: () => void;
+  current: ModelChoice | undefined;
+  onChoose: (choice: ModelChoice) => void;
 }) {
   const [query, setQuery] = useState('');
-  const draft = { provider, id, baseUrl, key: '', contextTokens: String(contextTokens ?? '') };
-  const { value, problem } = useLoaded(provider, async () => {
-    if (provider !== 'local') return request('model.list', draft);
-    return (await request('model.builtIn')).models.flatMap((each) =>
-      each.state.tag === 'ready' ? [each.id] : [],
-    );
-  });
+  const [entries] = useState(() => useWorkspace.getState().models);
+  const [places] = useState(() =>
+    entries.filter((entry) => entries.find((each) => isSamePlace(each, entry)) === entry),
+  );
+  const lists = useLists(places);
 
-  const choices = [...new Set([id, ...(value ?? [])])]
-    .filter((each) => matches(query, each))
-    .slice(0, MAX_SHOWN)
-    .map((each) => ({
-      id: `model ${each}`,
-      label: nameOf(provider, each),
-      aside: each === id && <Check role="img" aria-label="in use" className="text-primary" />,
-      onSelect: () => {
-        onDone();
-        act('model.save', { ...draft, id: each });
-      },
+  const groups = places.map((place, nth) => {
+    const saved = entries.filter((entry) => isSamePlace(entry, place));
+    const inUse = current && isSamePlace(current, place) ? current.id : undefined;
+    const fitting = (ids: readonly string[]) => ids.filter((id) => matches(query, id, labelOf(place)));
+    const own = fitting([...saved.map(({ id }) => id), ...(inUse ? [inUse] : [])]);
+    const others = fitting(lists[nth]?.ids ?? []).slice(0, query ? MAX_SHOWN.searching : MAX_SHOWN.browsing);
+    const choices = [...new Set([...own, ...others])].map((id) => ({
+      id: `model ${nth} ${id}`,
+      label: modelName({ ...place, id }),
+      aside: id === inUse && <Check role="img" aria-label="in use" className="text-primary" />,
+      onSelect: () => onChoose(saved.find((entry) => entry.id === id) ?? { ...place, id, effort: undefined }),
     }));
+    return { heading: labelOf(place), choices };
+  });
   const more = { id: 'settings', label: 'Another provider…', onSelect: () => go({ page: 'settings' }) };
+  const faults = lists.flatMap((list) => list?.fault ?? []);
   return (
     <CommandList
       label="Find a model"
       query={query}
-      groups={[
-        { heading: PROVIDERS[provider].label, choices },
-        { heading: 'Settings', choices: [more] },
-      ]}
-      note={problem ? explain(problem) : !value && 'Loading…'}
+      groups={[...groups, { heading: 'Settings', choices: [more] }]}
+      note={faults.join(' ') || (lists.includes(undefined) && 'Loading…')}
       onQuery={setQuery}
     />
+  );
+}
+
+/** Each provider's models, as they arrive. */
+function useLists(places: readonly ModelEntry[]) {
+  const [lists, setLists] = useState<({ ids?: readonly string[]; fault?: string } | undefined)[]>(() =>
+    places.map(() => undefined),
+  );
+  useEffect(() => {
+    for (const [nth, place] of places.entries()) {
+      void modelsAt(place)
+        .then(
+          (ids) => ({ ids }),
+          (error: unknown) => ({ fault: explain(toProblem(error)) }),
+        )
+        .then((list) => setLists((now) => now.with(nth, list)));
+    }
+  }, [places]);
+  return lists;
+}
+
+async function modelsAt({ provider, baseUrl = '' }: ModelEntry): Promise<string[]> {
+  if (provider !== 'local') return request('model.list', { provider, baseUrl, key: '', id: '' });
+  return (await request('model.builtIn')).models.flatMap(({ id, state }) =>
+    state.tag === 'ready' ? [id] : [],
   );
 }

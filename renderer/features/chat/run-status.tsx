@@ -1,3 +1,4 @@
+import { duration } from '#shared/text.ts';
 import type { Delay, Transcript } from '#shared/transcript.ts';
 import { act } from '../../app/api.ts';
 import { Button, Spinner } from '../../ui/button.tsx';
@@ -19,8 +20,8 @@ export function RunStatus({
   return (
     <div className="flex min-h-7 items-center gap-2 text-sm text-muted-foreground">
       <Spinner />
-      {delay?.type === 'retrying' ? <Countdown key={delay.at} {...delay} /> : wordsFor(delay)}
-      {delay && delay.type !== 'compacting' && (
+      <Words delay={delay} />
+      {(delay?.type === 'waiting' || delay?.type === 'retrying') && (
         <Button size="small" onClick={() => act('chats.skipWaiting', { chatId })}>
           {delay.type === 'waiting' ? 'Skip' : 'Try now'}
         </Button>
@@ -29,9 +30,24 @@ export function RunStatus({
   );
 }
 
-function wordsFor(delay: Delay | undefined): string {
-  if (delay?.type === 'waiting') return `Waiting for ${delay.sources.join(', ')} to start…`;
-  return delay ? 'Summarising the earlier messages…' : 'Thinking…';
+function Words({ delay }: { delay: Delay | undefined }) {
+  switch (delay?.type) {
+    case undefined:
+      return 'Thinking…';
+    case 'waiting':
+      return `Waiting for ${delay.sources.join(', ')} to start…`;
+    case 'compacting':
+      return 'Summarising the earlier messages…';
+    case 'retrying':
+      return <Countdown key={delay.at} {...delay} />;
+    case 'silent':
+      return <Silence since={delay.since} />;
+  }
+}
+
+function Silence({ since }: { since: number }) {
+  const seconds = Math.max(1, Math.round((useNow(1000) - since) / 1000));
+  return <p role="timer">The model has sent nothing for {duration(seconds * 1000)}. Still waiting…</p>;
 }
 
 function Countdown({ problem, at, attempt, attempts }: Extract<Delay, { type: 'retrying' }>) {

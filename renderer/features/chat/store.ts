@@ -1,11 +1,13 @@
 import { create } from 'zustand';
 import type { ChatSummary } from '#shared/chat.ts';
 import type { Payload } from '#shared/ipc.ts';
+import type { ModelChoice } from '#shared/settings.ts';
 import { EMPTY_TRANSCRIPT, reduceTranscript, type Transcript } from '#shared/transcript.ts';
 import { act, report, request, subscribe } from '../../app/api.ts';
+import { useWorkspace } from '../workspace/store.ts';
 
 type Batch = Payload<'chatEvents'>;
-type Setting = Pick<ChatSummary, 'mode' | 'excluded'>;
+type Setting = Pick<ChatSummary, 'mode' | 'excluded' | 'model'>;
 
 /** A chat from the start of one of its turns to its end. */
 export interface Loaded {
@@ -86,6 +88,17 @@ export function setMode(chat: ChatSummary | undefined, mode: Setting['mode']): v
 export function setExcluded(chat: ChatSummary | undefined, excluded: string[]): void {
   change(chat, { excluded });
   if (chat) act('chats.setExcluded', { chatId: chat.id, excluded });
+}
+
+/** The chat's own, or else the default. */
+export function useModel(chat: ChatSummary | undefined): ModelChoice | undefined {
+  const usual = useWorkspace(({ model }) => model);
+  return useSetting(chat).model ?? usual;
+}
+
+export function setModel(chat: ChatSummary | undefined, model: ModelChoice): void {
+  change(chat, { model });
+  if (chat) act('chats.setModel', { chatId: chat.id, model });
 }
 
 /** Shown at once, so that a second click builds on the first. */

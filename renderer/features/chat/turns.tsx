@@ -6,11 +6,12 @@ import { Boundary } from '../../ui/boundary.tsx';
 import { Button } from '../../ui/button.tsx';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { EntryView, Marker } from './entry.tsx';
+import { QueuedMessage } from './queued-message.tsx';
 import { RunStatus } from './run-status.tsx';
 import { ACTIONS_LOOK, resend, UserMessage } from './user-message.tsx';
 
 export function Turns({ chatId, transcript }: { chatId: string; transcript: Transcript }) {
-  const { entries, running } = transcript;
+  const { entries, running, queued } = transcript;
   const starts = entries.flatMap((entry, index) =>
     entry.kind === 'user' ? [{ index, position: entry.position }] : [],
   );
@@ -27,6 +28,9 @@ export function Turns({ chatId, transcript }: { chatId: string; transcript: Tran
         />
       ))}
       {running && <RunStatus chatId={chatId} transcript={transcript} />}
+      {queued.map((message) => (
+        <QueuedMessage key={message.id} chatId={chatId} message={message} running={running} />
+      ))}
     </>
   );
 }
@@ -51,9 +55,9 @@ const Turn = memo(function Turn({ chatId, entries, earlierStep, isLatest, runnin
   const [message, ...rest] = entries;
   if (message?.kind !== 'user') return null;
   const steps = rest.filter((entry) => entry.kind === 'step');
-  const texts = steps.flatMap(({ parts }) =>
-    parts.flatMap((part) => (part.kind === 'text' ? [part.text] : [])),
-  );
+  const texts = steps
+    .filter(({ abandoned }) => !abandoned)
+    .flatMap(({ parts }) => parts.flatMap((part) => (part.kind === 'text' ? [part.text] : [])));
   const model = steps[0]?.model;
   const isNewModel = model !== undefined && earlierStep?.kind === 'step' && earlierStep.model !== model;
   const isOpen = isLatest && running;

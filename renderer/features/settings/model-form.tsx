@@ -1,41 +1,57 @@
-import { useEffect, useState } from 'react';
-import { type ProviderId, PROVIDERS } from '#shared/providers.ts';
-import type { ModelDraft } from '#shared/settings.ts';
+import { useState } from 'react';
+import {
+  isSamePlace,
+  keyVariablesOf,
+  type Place,
+  type Preset,
+  type ProviderId,
+  PROVIDERS,
+} from '#shared/providers.ts';
+import type { ModelDraft, ModelEntry } from '#shared/settings.ts';
 import { count } from '#shared/text.ts';
-import { report, request, useTask } from '../../app/api.ts';
+import { request, useLoaded, useTask } from '../../app/api.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
-import { Field } from '../../ui/field.tsx';
+import { Checkbox, Field } from '../../ui/field.tsx';
 import { useWorkspace } from '../workspace/store.ts';
 import { ModelList } from './model-list.tsx';
 
-function draftFor(provider: ProviderId): ModelDraft {
-  const { model } = useWorkspace.getState();
-  const saved = provider === model?.provider ? model : undefined;
+/** What the form is about: a model that is set up, or else a provider that is yet to be. */
+export interface Subject {
+  readonly provider: ProviderId;
+  readonly preset?: Preset;
+  readonly entry?: ModelEntry;
+}
+
+function draftFor({ provider, preset, entry }: Subject): ModelDraft {
   return {
     provider,
-    baseUrl: saved?.baseUrl ?? '',
+    baseUrl: entry?.baseUrl ?? (preset?.hostEndings ? undefined : preset?.baseUrl) ?? '',
     key: '',
-    id: saved?.id ?? '',
-    contextTokens: String(saved?.contextTokens ?? ''),
+    id: entry?.id ?? '',
+    contextTokens: String(entry?.contextTokens ?? ''),
+    isDefault: entry?.isDefault ?? useWorkspace.getState().model === undefined,
   };
 }
 
 /** A provider that is reached over HTTP. */
-export function ModelForm({ provider }: { provider: ProviderId }) {
-  const [draft, setDraft] = useState(() => draftFor(provider));
+export function ModelForm(subject: Subject) {
+  const { provider, preset, entry } = subject;
+  const [draft, setDraft] = useState(() => draftFor(subject));
   const [models, setModels] = useState<readonly string[]>();
   const [saved, setSaved] = useState(false);
-  const keySource = useKeySource(draft, saved);
+  const keySource = useLoaded(`${draft.baseUrl} ${saved}`, () => request('model.keySource', draft));
+  const isDefault = useWorkspace(
+    ({ model }) => !model || (isSamePlace(model, placeOf(draft)) && (entry?.isDefault ?? true)),
+  );
   const task = useTask();
-  const { baseUrl: usualUrl, keyVariables, contextTokens: assumed } = PROVIDERS[draft.provider];
+  const usualUrl = PROVIDERS[provider].baseUrl;
 
   const change = (fields: Partial<ModelDraft>) => {
     setDraft({ ...draft, ...fields });
     setSaved(false);
     task.clear();
-    if (Object.keys(fields).some((field) => field !== 'id' && field !== 'contextTokens'))
-      setModels(undefined);
+    if ('baseUrl' in fields || 'key' in fields) setModels(undefined);
   };
   const test = async () => {
     const listed = await request('model.list', draft);
@@ -43,14 +59,15 @@ export function ModelForm({ provider }: { provider: ProviderId }) {
     if (listed.length === 1) setDraft((now) => ({ ...now, id: now.id || (listed[0] ?? '') }));
   };
   const save = async () => {
-    await request('model.save', draft);
+    // At another address it is one more model, and the one that the form began with stays.
+    const name = entry && isSamePlace(entry, placeOf(draft)) ? entry.name : undefined;
+    await request('model.save', { ...draft, name });
     setDraft({ ...draft, key: '' });
     setSaved(true);
   };
 
-  const keyHint = keyVariables[0]
-    ? `Kept in your keychain. Or set ${keyVariables[0]}.`
-    : 'Most local servers need none.';
+  const removeKey = () => task.run(() => request('model.forgetKey', draft).then(keySource.retry));
+
   return (
     <form
       className="flex flex-col gap-4"
@@ -62,11 +79,11 @@ export function ModelForm({ provider }: { provider: ProviderId }) {
       <Field
         label="Address"
         value={draft.baseUrl}
-        placeholder={usualUrl ?? 'http://127.0.0.1:11434/v1'}
+        placeholder={usualUrl ?? preset?.baseUrl ?? 'http://127.0.0.1:11434/v1'}
         hint={
           usualUrl
             ? 'Leave it empty unless you use a gateway.'
-            : 'Ollama, LM Studio, llama.cpp, vLLM, OpenRouter and the like.'
+            : !preset && 'llama.cpp, vLLM, or any other server with chat completions.'
         }
         error={task.errorAt('baseUrl')}
         onChange={(baseUrl) => change({ baseUrl })}
@@ -75,7 +92,7 @@ export function ModelForm({ provider }: { provider: ProviderId }) {
         label="API key"
         type="password"
         value={draft.key}
-        hint={keySource ? `Leave it empty to use the key in ${keySource}.` : keyHint}
+        hint={<KeyHint draft={draft} source={keySource.value} onRemove={removeKey} />}
         error={task.errorAt('key')}
         onChange={(key) => change({ key })}
       />
@@ -91,11 +108,18 @@ export function ModelForm({ provider }: { provider: ProviderId }) {
         label="Context size"
         inputMode="numeric"
         value={draft.contextTokens}
-        placeholder={String(assumed)}
-        hint="In tokens. On a smaller model, fewer tools and shorter results are sent."
+        placeholder="Automatic"
+        hint="In tokens. Give it for a model that is neither well known nor on a server that says."
         error={task.errorAt('contextTokens')}
         onChange={(contextTokens) => change({ contextTokens })}
       />
+      {!isDefault && (
+        <Checkbox
+          label="Make it the default"
+          checked={draft.isDefault ?? false}
+          onChange={(checked) => change({ isDefault: checked })}
+        />
+      )}
       {task.problem && !task.problem.field && <Callout tone="bad" {...task.problem} />}
       <div className="flex items-center gap-2">
         <Button busy={task.busy} onClick={() => task.run(test)}>
@@ -112,16 +136,31 @@ export function ModelForm({ provider }: { provider: ProviderId }) {
   );
 }
 
-function useKeySource({ provider, baseUrl }: ModelDraft, saved: boolean): string | undefined {
-  const [source, setSource] = useState<string>();
-  useEffect(() => {
-    let current = true;
-    request('model.keySource', { provider, baseUrl, key: '', id: '' }).then((found) => {
-      if (current) setSource(found);
-    }, report);
-    return () => {
-      current = false;
-    };
-  }, [provider, baseUrl, saved]);
-  return source;
+function placeOf({ provider, baseUrl }: ModelDraft): Place {
+  return { provider, baseUrl: baseUrl.trim() || undefined };
+}
+
+function KeyHint({
+  draft,
+  source,
+  onRemove,
+}: {
+  draft: ModelDraft;
+  source?: { variable?: string };
+  onRemove: () => void;
+}) {
+  if (source?.variable) return `Leave it empty to use the key in ${source.variable}.`;
+  const [usual] = keyVariablesOf(placeOf(draft));
+  if (!source)
+    return usual
+      ? `Kept in your keychain. Or set ${usual}.`
+      : 'Kept in your keychain. Most local servers need none.';
+  return (
+    <>
+      Leave it empty to use the key in the keychain.{' '}
+      <button type="button" className="underline hover:text-foreground" onClick={onRemove}>
+        Remove the key
+      </button>
+    </>
+  );
 }

@@ -8,6 +8,7 @@ export const useWorkspace = create<Workspace>(() => ({
   sources: [],
   brokenFiles: [],
   warnings: [],
+  models: [],
 }));
 
 export async function followWorkspace(): Promise<void> {
@@ -41,4 +42,9 @@ export function lastSegment(path: string): string {
 export async function chooseProject(): Promise<void> {
   const root = await request('dialog.choose', { kind: 'folder', title: 'Open a project' });
   if (root) await request('project.open', { root });
+}
+
+/** A file of the user's has its whole path for an id. */
+export function modelName({ provider, id }: { provider: string; id: string }): string {
+  return provider === 'local' ? lastSegment(id) : id;
 }

@@ -6,20 +6,25 @@ import { describeTool } from '../../builtin/tool.ts';
 export const MAX_HITS = 20;
 
 export const SEARCH_TOOLS = describeTool('search_tools', {
-  description:
-    "Finds the sources' tools by what they do, or by name. Those that it finds can then be called directly. Search once for each kind of action.",
+  description: "Finds the sources' tools by what they do, or by name. Search once for each kind of action.",
   input: {
     query: z.string().describe('A few words, such as "create calendar event"'),
-    limit: z.number().optional().describe(`How many: 5 unless given, ${MAX_HITS} at most`),
+    limit: z.number().optional().describe(`5 unless given, ${MAX_HITS} at most`),
     source: z.string().optional().describe('Search only this source'),
   },
+});
+
+export const CALL_TOOL = describeTool('call_tool', {
+  description: 'Calls a tool that you were given later, and that is not in this list.',
+  input: { name: z.string(), arguments: z.looseObject({}) },
 });
 
 export const EXEC = describeTool('exec', {
   description: `Runs a script that calls tools. Use it to loop, chain or filter many calls: only what it returns or logs reaches you. For a single call, use the tool itself. All of these need await:
 mcp.<server>.<tool>(args) gives { text, content, structuredContent } or throws. mcp__a-b__c-d is mcp.a_b.c_d.
 tools.search({ query }), tools.list({ server }), tools.describe({ ref }), mcp.servers()
-Promise.all runs calls together. There are no imports, files, network or timers.`,
+mcp.register({ name, command, args } or { name, baseUrl }) adds a server.
+Promise.all runs calls together. There are no imports, files, network, timers or Intl.`,
   input: {
     code: z.string().describe('The body of an async function, in TypeScript or JavaScript. End with return.'),
   },

@@ -18,7 +18,7 @@ const MARGIN = 150;
 export const readResult = ownTool(READ_RESULT, ({ handle, offset = 0, find }, scene) => {
   const text = resultText(wholeResult(scene, handle));
   const from = Math.max(0, Math.floor(offset));
-  const tokens = budgetOf(scene.offer.settings).result - FOOTER_TOKENS;
+  const tokens = budgetOf(scene.context).result - FOOTER_TOKENS;
   if (from >= text.length) return `The result ends at offset ${text.length}.`;
   return find ? matches(text, from, find, tokens) : page(text, from, tokens);
 });

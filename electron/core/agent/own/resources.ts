@@ -7,13 +7,13 @@ import type { Source } from '../../sources/source.ts';
 import { unlessAborted } from '../../system/abort.ts';
 import { readResource } from '../../tools/resources.ts';
 import { suggestion } from '../../tools/suggestion.ts';
-import type { Offer } from '../offer.ts';
+import type { Stock } from '../stock.ts';
 import { LIST_RESOURCES, READ_RESOURCE } from './resource-definitions.ts';
 import { ownTool } from './tool.ts';
 
 export const listResources = ownTool(
   LIST_RESOURCES,
-  async ({ source: slug, query = '' }, { journal, offer }) => {
+  async ({ source: slug, query = '' }, { journal, stock }) => {
     const words = query.toLowerCase().split(/\s+/);
     const listOf = async ({ configured, library }: Source) => {
       const lines = await library.resources().then(
@@ -22,7 +22,7 @@ export const listResources = ownTool(
       );
       return lines.length > 0 ? [`In ${configured.slug}:`, ...lines] : [];
     };
-    const sources = slug ? [named(slug, offer.libraries)] : offer.libraries;
+    const sources = slug ? [named(slug, stock.libraries)] : stock.libraries;
     const lists = await unlessAborted(Promise.all(sources.map(listOf)), journal.signal);
     return lists.flat().join('\n') || 'No resource matches.';
   },
@@ -30,18 +30,18 @@ export const listResources = ownTool(
 
 export const readResourceTool = ownTool(
   READ_RESOURCE,
-  async ({ uri, source: slug }, { reach, journal, offer }) => {
+  async ({ uri, source: slug }, { reach, journal, stock }) => {
     const { gate, chatId } = reach;
     const { signal, transcript } = journal;
-    const linker = linkerOf(uri, offer, transcript().entries);
+    const linker = linkerOf(uri, stock, transcript().entries);
     const owner = slug
-      ? named(slug, offer.sources)
-      : (linker ?? (await unlessAborted(ownerOf(uri, offer), signal)));
+      ? named(slug, stock.sources)
+      : (linker ?? (await unlessAborted(ownerOf(uri, stock), signal)));
     if (owner !== linker && owner.listing && !owner.listing.offers?.resources)
       throw new Failure({
         code: 'invalid_arguments',
         message: `${owner.configured.slug} has tools, but no resources.`,
-        detail: offer.searching ? 'Find the tool for this with search_tools.' : 'Use one of its tools.',
+        detail: 'Use one of its tools, which search_tools can find.',
       });
     return { content: await readResource(gate, owner, uri, { chatId, signal }) };
   },
@@ -66,7 +66,7 @@ function named(slug: string, sources: readonly Source[]): Source {
 }
 
 /** The source that last linked to a URI in this chat. */
-function linkerOf(uri: string, { sources }: Offer, entries: readonly Entry[]): Source | undefined {
+function linkerOf(uri: string, { sources }: Stock, entries: readonly Entry[]): Source | undefined {
   const linking = callsIn(entries).findLast((call) =>
     answerOf(call)?.content.some((piece) => piece.type === 'resource_link' && piece.uri === uri),
   );
@@ -74,7 +74,7 @@ function linkerOf(uri: string, { sources }: Offer, entries: readonly Entry[]): S
 }
 
 /** The only source with resources, or the one that lists the URI. */
-async function ownerOf(uri: string, { libraries }: Offer): Promise<Source> {
+async function ownerOf(uri: string, { libraries }: Stock): Promise<Source> {
   if (libraries.length === 1 && libraries[0]) return libraries[0];
 
   const lists = await Promise.allSettled(libraries.map(({ library }) => library.resources()));

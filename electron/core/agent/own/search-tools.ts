@@ -1,55 +1,63 @@
 import { Failure } from '#shared/failure.ts';
+import type { SentTool } from '#shared/opening.ts';
 import { slugOf } from '#shared/slug.ts';
 import { clip, oneLine } from '#shared/text.ts';
 import { budgetOf } from '../../context/budget.ts';
-import { costOf } from '../../context/opening/found-tools.ts';
+import { costOf, sentAs } from '../../context/opening/definitions.ts';
+import { inHand } from '../../context/opening/in-hand.ts';
 import { serverNoteOf, writeNotes } from '../../context/opening/notes.ts';
 import { aliasOf, refsAmong } from '../../sandbox/refs.ts';
-import { wordingOf } from '../../tools/catalog.ts';
+import type { CatalogTool } from '../../tools/catalog.ts';
 import { suggestion } from '../../tools/suggestion.ts';
+import { factsOf, named } from '../stock.ts';
 import { MAX_HITS, SEARCH_TOOLS } from './definitions.ts';
-import { ownTool } from './tool.ts';
+import { ownTool, type Scene } from './tool.ts';
 
 const DEFAULT_HITS = 5;
 const SUMMARY_LENGTH = 120;
-const HEADING = 'These are now among your tools. Call the one that you need:';
+const HAVE_IT = 'You have its definition already.';
 
-/** The definitions are not in the result: the next request has them among its tools. */
+/** The result names the hits. The new definitions go beside it, and the history puts them where the model takes them. */
 export const searchTools = ownTool(
   SEARCH_TOOLS,
-  async ({ query, limit = DEFAULT_HITS, source }, { reach, offer }) => {
-    const { finder, gate } = reach;
-    const sources = offer.sources.filter(
-      ({ configured }) => !source || aliasOf(configured.slug) === aliasOf(slugOf(source)),
-    );
-    if (source && sources.length === 0) {
-      const slugs = offer.sources.map(({ configured }) => configured.slug);
-      const message = `There is no source "${source}" in this chat.`;
-      throw new Failure({ code: 'unknown_source', message, detail: suggestion(source, slugs) });
-    }
-    const most = Math.min(Math.max(1, limit), MAX_HITS);
-    const ranked = await finder.search(sources, query, most);
-    // Whoever names a source and matches nothing in it is best served by what it does have.
-    const hits = ranked.length === 0 && source ? finder.list(sources).slice(0, most) : ranked;
+  async ({ query, limit = DEFAULT_HITS, source }, scene, call) => {
+    const { reach, journal, stock, context } = scene;
+    const own = stock.own.find(({ name }) => name === query.trim());
+    const hits = await search(scene, query, source, Math.min(Math.max(1, limit), MAX_HITS));
+    if (own && !hits.some(({ tool }) => tool.name === own.name)) return `Found:\n- ${own.name}: ${HAVE_IT}`;
     if (hits.length === 0)
       return 'No tool matches. Try other words, the language of the source, or its name.';
 
-    const budget = budgetOf(offer.settings);
-    const refOf = refsAmong(gate.pool.all.map(({ configured }) => configured.slug));
+    const budget = budgetOf(context);
+    const hand = inHand(journal.transcript().entries);
+    const refOf = refsAmong(reach.gate.pool.all.map(({ configured }) => configured.slug));
+    const tools: SentTool[] = [];
     let room = budget.foundTools;
     const lines = hits.map((item) => {
-      const fits = costOf(item) <= room;
-      if (fits) room -= costOf(item);
-      const summary = clip(oneLine(wordingOf(item).description ?? ''), SUMMARY_LENGTH);
-      const remark = fits ? '' : ' [No room for its definition: in exec, tools.describe({ ref }) gives it.]';
-      return `- ${labelOf(item.qualifiedName, refOf(item))}: ${summary}${remark}`;
+      const line = `- ${labelOf(item.qualifiedName, refOf(item))}`;
+      const tool = sentAs(named(item));
+      if (hand.has(tool.name)) return `${line}: ${HAVE_IT}`;
+      if (costOf(tool) <= room) {
+        room -= costOf(tool);
+        tools.push(tool);
+        return line;
+      }
+      const way =
+        costOf(tool) <= budget.foundTools
+          ? 'a search for its name'
+          : `tools.describe({ ref: "${refOf(item)}" }) in exec`;
+      return `${line}: ${clip(oneLine(tool.description), SUMMARY_LENGTH)} [No room for its definition: ${way} gives it.]`;
     });
-    const met = new Set(offer.shown.map((item) => item.source));
-    const newcomers = [...new Set(hits.map((item) => item.source))].filter((each) => !met.has(each));
-    const notes = writeNotes(newcomers.map(serverNoteOf), Math.min(budget.notes, budget.result));
 
+    const met = new Set([...hand.keys()].map((name) => stock.known.get(name)?.source));
+    const newcomers = [...new Set(hits.map((item) => item.source))].filter((each) => !met.has(each));
+    const notes = writeNotes(
+      newcomers.map((each) => serverNoteOf(factsOf(reach.gate, each))),
+      Math.min(budget.notes, budget.result),
+    );
+    journal.emit({ type: 'found', id: call.id, found: { tools, notes } });
     return {
-      content: [{ type: 'text', text: [HEADING, ...lines, ...notes].join('\n') }],
+      content: [{ type: 'text', text: ['Found:', ...lines].join('\n') }],
       structuredContent: {
         tools: hits.map(({ source: { configured }, tool, qualifiedName }) => ({
           source: configured.name,
@@ -60,6 +68,27 @@ export const searchTools = ownTool(
     };
   },
 );
+
+async function search(
+  { reach: { finder }, stock }: Scene,
+  query: string,
+  slug: string | undefined,
+  limit: number,
+): Promise<CatalogTool[]> {
+  const sources = stock.sources.filter(
+    ({ configured }) => !slug || aliasOf(configured.slug) === aliasOf(slugOf(slug)),
+  );
+  if (slug && sources.length === 0) {
+    const slugs = stock.sources.map(({ configured }) => configured.slug);
+    const message = `There is no source "${slug}" in this chat.`;
+    throw new Failure({ code: 'unknown_source', message, detail: suggestion(slug, slugs) });
+  }
+  const ranked = await finder.search(sources, query, limit);
+  // Whoever names a source and matches nothing in it is best served by what it does have.
+  if (ranked.length === 0 && slug) return finder.list(sources).slice(0, limit);
+  const exact = ranked.filter(({ tool, qualifiedName }) => [tool.name, qualifiedName].includes(query.trim()));
+  return exact.length > 0 ? exact : ranked;
+}
 
 /**
  * Adds the ref only where the rule in the description of `exec` would not give it.

@@ -3,14 +3,16 @@ import type { Call } from '#shared/chat.ts';
 import type { Tool, ToolResult } from '#shared/tool.ts';
 import { asResult, type Described } from '../../builtin/tool.ts';
 import type { Journal } from '../../context/journal.ts';
-import type { Offer } from '../offer.ts';
 import type { Reach } from '../reach.ts';
+import type { Stock } from '../stock.ts';
 
 /** Where a step's calls are made. */
 export interface Scene {
   readonly reach: Reach;
   readonly journal: Journal;
-  readonly offer: Offer;
+  readonly stock: Stock;
+  /** The model's, in tokens. */
+  readonly context: number;
 }
 
 /** A tool of the agent's own. It runs unasked, since whatever it does to a source passes the gate. */

@@ -1,54 +1,65 @@
-// A transcript as the messages that one model is sent.
-import type { AssistantModelMessage, ModelMessage, ToolResultPart } from 'ai';
-import { isObject } from '#shared/json.ts';
-import type { ModelSettings } from '#shared/settings.ts';
-import { shortHash } from '#shared/text.ts';
-import type { CallPart, Entry, Part, Step, UserEntry } from '#shared/transcript.ts';
-import { nameOf } from '../../models/model.ts';
-import { cleanName } from '../../tools/names.ts';
+// A transcript as the messages that one model is sent. An entry is always written the same way under one
+// opening, and that is what lets a request only grow.
+import type { News, Opening } from '#shared/opening.ts';
+import type { Entry, UserEntry } from '#shared/transcript.ts';
+import { type Message, said } from '../../models/model.ts';
 import { budgetOf } from '../budget.ts';
 import type { View } from '../view.ts';
-import { type Image, type ModelResult, modelResult, type ResultLimits } from './model-result.ts';
+import { filePart } from './images.ts';
+import { modelResult, type ResultLimits } from './model-result.ts';
+import { handOver, stepMessages } from './steps.ts';
 
-export interface Reader {
-  readonly settings: ModelSettings;
-  readonly images: boolean;
-  /** The share of their usual budgets that results and attachments get. */
-  readonly squeeze?: number;
+const NEWS_HEADING = '[News from Tributary, which the user did not write]';
+const GO_ON = said('user', 'Go on.');
+
+/**
+ * A `fresh` entry came after the opening. Of an earlier one, the thinking is stale, and the opening says all
+ * that its news did. Of a `thinned` one's results and attachments, only the short ones and the handles are left.
+ */
+export type Age = 'fresh' | 'earlier' | 'thinned';
+
+/** An opening that is not in the view yet comes after all of it. */
+export function agesOf({ entries, thinned }: View, opening: Opening): Age[] {
+  const at = entries.findLastIndex((entry) => entry.kind === 'opened' && entry.opening === opening);
+  return entries.map((_entry, index) =>
+    at >= 0 && index > at ? 'fresh' : index < thinned ? 'thinned' : 'earlier',
+  );
 }
 
-type AssistantPart = Exclude<AssistantModelMessage['content'], string>[number];
-
-export function toMessages({ summary, request, entries, thinned }: View, reader: Reader): ModelMessage[] {
-  const messages = [
-    ...(request ? entryMessages(request, reader, true) : []),
-    ...entries.flatMap((entry, index) => entryMessages(entry, reader, index < thinned)),
-  ];
-  if (summary === undefined) return messages;
+export function toMessages(view: View, opening: Opening): Message[] {
+  const { summary, request, entries } = view;
+  const ages = agesOf(view, opening);
   // Some models insist that the roles take turns.
-  const notes: ModelMessage[] = [
-    { role: 'user', content: 'Sum up our chat so far.' },
-    { role: 'assistant', content: summary },
-  ];
-  return [...notes, ...messages];
+  const messages: Message[] =
+    summary === undefined ? [] : [said('user', 'Sum up our chat so far.'), said('assistant', summary)];
+  if (request) messages.push(...entryMessages(request, opening, 'thinned'));
+
+  for (const [index, entry] of entries.entries()) {
+    const [first, ...rest] = entryMessages(entry, opening, ages[index] ?? 'fresh');
+    const last = messages.at(-1);
+    if (first?.role === 'assistant' && last?.role === 'assistant') messages.push(GO_ON);
+    if (entry.kind === 'news' && first?.role === 'user' && last?.role === 'user')
+      messages.splice(-1, 1, { role: 'user', content: [...last.content, ...first.content] }, ...rest);
+    else if (first) messages.push(first, ...rest);
+  }
+  // Providers refuse to continue an answer that was stopped, unless they are asked to.
+  return messages.at(-1)?.role === 'assistant' ? [...messages, GO_ON] : messages;
 }
 
-/** Of a `thinned` entry's results and attachments, only the short ones and the handles are left. */
-export function entryMessages(
-  entry: Entry,
-  { settings, images, squeeze = 1 }: Reader,
-  thinned: boolean,
-): ModelMessage[] {
-  const { attachment, result } = budgetOf(settings);
-  const limits = (tokens: number) =>
-    thinned ? { tokens: 0, images: false } : { tokens: tokens * squeeze, images };
+export function entryMessages(entry: Entry, opening: Opening, age: Age): Message[] {
+  const { terms, squeeze } = opening;
+  const { attachment, result } = budgetOf(terms.context);
+  const share = { fresh: 1, earlier: squeeze, thinned: 0 }[age];
+  const limits = (tokens: number) => ({ tokens: tokens * share, images: terms.images > 0 });
+
   if (entry.kind === 'user') return [userMessage(entry, limits(attachment))];
-  return entry.kind === 'step' && !entry.abandoned ? stepMessages(entry, settings, limits(result)) : [];
+  if (entry.kind === 'news') return age === 'fresh' ? newsMessages(entry.news, opening) : [];
+  if (entry.kind !== 'step' || entry.abandoned) return [];
+  return stepMessages(entry, { limits: limits(result), isFresh: age === 'fresh', tools: terms.tools });
 }
 
 /** A message's attachments share one budget, and the rest of a long one is there under its handle. */
-function userMessage({ text, attachments }: UserEntry, { tokens, images }: ResultLimits): ModelMessage {
-  if (attachments.length === 0) return { role: 'user', content: text.toWellFormed() };
+function userMessage({ text, attachments }: UserEntry, { tokens, images }: ResultLimits): Message {
   const parts = attachments.flatMap(({ id, name, content }) => {
     const shown = modelResult(
       id,
@@ -66,70 +77,7 @@ function userMessage({ text, attachments }: UserEntry, { tokens, images }: Resul
   };
 }
 
-function stepMessages(step: Step, settings: ModelSettings, limits: ResultLimits): ModelMessage[] {
-  const own = step.model === nameOf(settings);
-  // What a script called is its own business: the model sees only what it returned.
-  const parts = step.parts.filter((part) => part.kind !== 'call' || part.parent === undefined);
-  const content = parts.flatMap((part) => assistantPart(part, own));
-  if (content.every(({ type }) => type === 'reasoning')) return [];
-
-  const results = parts.flatMap((part) =>
-    part.kind === 'call' && part.state.tag === 'ended'
-      ? [{ call: part, ...modelResult(part.id, part.state.outcome, limits) }]
-      : [],
-  );
-  if (results.length === 0) return [{ role: 'assistant', content }];
-
-  // In the chat completions format, only the user's messages can hold images.
-  const inline = settings.provider !== 'openai-compatible';
-  const apart = inline ? [] : results.flatMap(({ images }) => images.map(filePart));
-  const caption = { type: 'text', text: 'The images that the tools above returned:' } as const;
-  return [
-    { role: 'assistant', content },
-    {
-      role: 'tool',
-      content: results.map((result) => ({
-        type: 'tool-result',
-        ...identity(result.call, own),
-        output: output(result, inline),
-      })),
-    },
-    ...(apart.length > 0 ? [{ role: 'user' as const, content: [caption, ...apart] }] : []),
-  ];
-}
-
-/** Reasoning and signatures mean something only to the model that made them. */
-function assistantPart(part: Part, own: boolean): AssistantPart[] {
-  const providerOptions = own ? (part.providerData as AssistantModelMessage['providerOptions']) : undefined;
-  switch (part.kind) {
-    case 'text':
-      return part.text.trim() === '' ? [] : [{ type: 'text', text: part.text, providerOptions }];
-    case 'reasoning':
-      return own ? [{ type: 'reasoning', text: part.text, providerOptions }] : [];
-    case 'call': {
-      const { input } = part.request;
-      return [
-        { type: 'tool-call', ...identity(part, own), input: isObject(input) ? input : {}, providerOptions },
-      ];
-    }
-  }
-}
-
-/** Providers disagree on what an id may look like. Nine letters and digits suit them all. */
-function identity({ id, request }: CallPart, own: boolean) {
-  return {
-    toolCallId: own && request.id ? request.id : `id0${shortHash(id)}`,
-    toolName: cleanName(request.name),
-  };
-}
-
-function output({ text, images, isError }: ModelResult, inline: boolean): ToolResultPart['output'] {
-  if (isError) return { type: 'error-text', value: `Error: ${text}` };
-  if (!inline || images.length === 0) return { type: 'text', value: text };
-  const caption = { type: 'text', text } as const;
-  return { type: 'content', value: [caption, ...images.map(filePart)] };
-}
-
-export function filePart({ data, mediaType }: Image) {
-  return { type: 'file', mediaType, data: { type: 'data', data } } as const;
+function newsMessages({ text, tools }: News, { terms }: Opening): Message[] {
+  const { words, messages } = handOver(tools, terms.tools);
+  return [said('user', [NEWS_HEADING, text, ...words].join('\n')), ...messages];
 }

@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import { generateText, streamText } from 'ai';
 import { expect, vi } from 'vitest';
-import { toProblem } from '#shared/failure.ts';
 import { startCli } from '#fixtures/cli.ts';
 import { TEMPLATE, tinyModel } from '#fixtures/gguf.ts';
 import { openHost } from '#fixtures/host.ts';
 import { test } from '#fixtures/test.ts';
 import { isAlive } from '#fixtures/world.ts';
-import { budgetOf } from '../../context/budget.ts';
+import { toProblem } from '#shared/failure.ts';
 import { identify, treeOf } from '../../system/processes.ts';
 import { Runner } from './runner.ts';
 
@@ -70,7 +69,7 @@ test('skips its thought as its template does, where an answer has no room for on
     says: ['<think>\n', 'Hm.', '\n</think>', 'On reflection.'],
     metadata: { 'tokenizer.chat_template': template },
   });
-  const { language: model } = await openHost(world).models.current();
+  const { language: model } = await openHost(world).models.open();
   const ask = (maxOutputTokens) => generateText({ model, prompt: 'Hi', maxOutputTokens });
   expect(await ask(2000)).toMatchObject({ reasoningText: 'Hm.', text: 'On reflection.' });
   expect(await ask(100)).toMatchObject({ reasoningText: undefined, text: 'At once.' });
@@ -78,7 +77,7 @@ test('skips its thought as its template does, where an answer has no room for on
 
 test("does not go on into another speaker's turn", async ({ world }) => {
   choose(world, { says: ['Let me see.', '<|im_start|>', 'user\nThe result: 42'] });
-  const { language: model } = await openHost(world).models.current();
+  const { language: model } = await openHost(world).models.open();
   expect((await generateText({ model, prompt: 'Hi' })).text).toBe('Let me see.');
 });
 
@@ -108,9 +107,8 @@ test('can be stopped, also while it waits its turn, and survives a crash', async
 test('keeps to the context that it was trained for, and to a limit on its output', async ({ world }) => {
   choose(world, { ...ENDLESS, trainedTokens: 600 });
   const host = openHost(world);
-  const { settings, language: model } = await host.models.current();
-  expect(budgetOf(settings).context).toBe(600);
-  expect(await host.models.settings()).toEqual(settings);
+  const { context, language: model } = await host.models.open();
+  expect([context, (await host.models.profile()).context]).toEqual([600, 600]);
 
   const short = await generateText({ model, prompt: 'A title', maxOutputTokens: 4 });
   expect(short).toMatchObject({ text: 'On and on. On and on. ', finishReason: 'length' });
@@ -130,7 +128,7 @@ test("says when memory is short, and can have a block larger than Electron's all
 }) => {
   choose(world, { heads: 256, trainedTokens: 100_000_000 }, { contextTokens: 4_000_000 });
   const host = openHost(world);
-  const ask = async () => generateText({ model: (await host.models.current()).language, prompt: 'Hi' });
+  const ask = async () => generateText({ model: (await host.models.open()).language, prompt: 'Hi' });
   expect(await problemOf(ask())).toMatchObject({ code: 'out_of_memory', remedy: 'open_settings' });
   expect(await below()).toEqual([]);
 

@@ -21,6 +21,8 @@ interface Dependencies {
   readonly onChange: () => void;
 }
 
+export type BuiltIn = ReturnType<typeof createBuiltIn>;
+
 /** The provider `local`: its files, and the process that runs them. */
 export function createBuiltIn({ home, environment, fetch, processFile, onChange }: Dependencies) {
   const downloads = new Downloads({ folder: join(home, 'models'), environment, fetch, onChange });
@@ -61,7 +63,7 @@ export function createBuiltIn({ home, environment, fetch, processFile, onChange 
       const asked = given.contextTokens ?? PROVIDERS.local.contextTokens;
       const contextTokens = Math.min(asked, trainedTokens);
       const settings: ModelSettings = contextTokens < asked ? { ...given, contextTokens } : given;
-      return { file, settings, language: languageModel(runner, { file, contextTokens }) };
+      return { file, settings, contextTokens, language: languageModel(runner, { file, contextTokens }) };
     },
 
     async list(): Promise<BuiltInModels> {

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { toProblem } from '#shared/failure.ts';
 import { tinyModel } from '#fixtures/gguf.ts';
 import { openHost } from '#fixtures/host.ts';
 import { startHub } from '#fixtures/hub.ts';
 import { test } from '#fixtures/test.ts';
+import { toProblem } from '#shared/failure.ts';
 import { CATALOG, recommended } from './catalog.ts';
 
 const [{ id, repository, commit, file }] = CATALOG;
@@ -50,7 +50,7 @@ test('a download goes on after a cancel, a restart and a lost connection, and ca
   expect(hub.offsets).toEqual([0, 50_000, received]);
   expect(hub.asked[0]).toBe(`/${repository}/resolve/${commit}/${file}`);
   expect(readFileSync(join(world.home, 'models', file)).equals(CONTENT)).toBe(true);
-  expect(workspace().model).toEqual({ provider: 'local', id });
+  expect(workspace().model).toEqual({ provider: 'local', id, isDefault: true });
 
   await models.remove(id);
   expect([kept(), workspace().model]).toEqual([[], undefined]);
@@ -117,5 +117,10 @@ test("a model's small context is saved with it, and a larger one is refused", as
     message: 'This model holds at most 4,096 tokens.',
   });
   await save(host, { id: path });
-  expect(host.workspace().model).toEqual({ provider: 'local', id: path, contextTokens: 4096 });
+  expect(host.workspace().model).toEqual({
+    provider: 'local',
+    isDefault: true,
+    id: path,
+    contextTokens: 4096,
+  });
 });

@@ -91,7 +91,12 @@ function endOf({ calls, cutOff, tokens }: Answer): {
   return {
     finishReason: { unified: cutOff ? 'length' : whole, raw: undefined },
     usage: {
-      inputTokens: { total: tokens.input, noCache: undefined, cacheRead: undefined, cacheWrite: undefined },
+      inputTokens: {
+        total: tokens.input,
+        noCache: undefined,
+        cacheRead: tokens.cached,
+        cacheWrite: undefined,
+      },
       outputTokens: { total: tokens.output, text: undefined, reasoning: undefined },
     },
   };

@@ -17,6 +17,8 @@ export interface Tool {
 export interface Question {
   readonly history: ChatHistoryItem[];
   readonly tools: Readonly<Record<string, Tool>>;
+  /** Those that the history describes. They can be called, and are not listed before it. */
+  readonly described?: Readonly<Record<string, Tool>>;
   readonly maxTokens?: number;
   readonly temperature?: number;
   readonly thinks: boolean;
@@ -30,7 +32,7 @@ export interface Delta {
 export interface Answer {
   readonly calls: readonly { readonly name: string; readonly args: unknown }[];
   readonly cutOff: boolean;
-  readonly tokens: { readonly input: number; readonly output: number };
+  readonly tokens: { readonly input: number; readonly cached: number; readonly output: number };
 }
 
 export interface FileFacts {

@@ -15,14 +15,19 @@ type AssistantContent = Extract<LanguageModelV4Message, { role: 'assistant' }>['
 export function questionOf(options: LanguageModelV4CallOptions): Question {
   const { prompt, tools = [], toolChoice, maxOutputTokens, temperature, reasoning } = options;
   const offered = toolChoice?.type === 'none' ? [] : tools.filter((tool) => tool.type === 'function');
+  const toolsOf = (areDescribed: boolean) =>
+    Object.fromEntries(
+      offered
+        .filter(({ providerOptions }) => (providerOptions?.local?.isDescribed === true) === areDescribed)
+        .map(({ name, description, inputSchema }) => [
+          name,
+          { description, schema: inputSchema as JsonObject },
+        ]),
+    );
   return {
     history: historyOf(prompt),
-    tools: Object.fromEntries(
-      offered.map(({ name, description, inputSchema }) => [
-        name,
-        { description, schema: inputSchema as JsonObject },
-      ]),
-    ),
+    tools: toolsOf(false),
+    described: toolsOf(true),
     maxTokens: maxOutputTokens,
     temperature,
     thinks: reasoning !== 'none',
@@ -75,10 +80,5 @@ function resultOf(output: LanguageModelV4ToolResultOutput): unknown {
 
 function textOf(parts: readonly { readonly type: string; readonly text?: string }[]): string {
   if (parts.every(({ type }) => type === 'text')) return parts.map(({ text }) => text).join('\n\n');
-  throw new Failure({
-    code: 'model_error',
-    message: 'The built-in model reads only text.',
-    // The loop looks for the word here, and asks again without them.
-    detail: 'It takes no images.',
-  });
+  throw new Failure({ code: 'model_error', message: 'The built-in model reads only text.' });
 }

@@ -1,4 +1,4 @@
-import { type ChatModelSegment, LlamaChat } from 'node-llama-cpp';
+import { type ChatModelSegment, isChatModelResponseFunctionCall, LlamaChat } from 'node-llama-cpp';
 import { mapValues } from '#shared/json.ts';
 import type { Answer, Delta, Question } from '../messages.ts';
 import { overflow } from '../problems.ts';
@@ -14,7 +14,7 @@ const SAMPLING = { temperature: 0.6, topK: 20, topP: 0.95, repeatPenalty: false 
 /** One step. The part of the prompt that the last one shares is not computed again. */
 export async function answer(
   { sequence, format, contextTokens }: Engine,
-  { history, tools, maxTokens, temperature = SAMPLING.temperature, thinks }: Question,
+  { history, tools, described, maxTokens, temperature = SAMPLING.temperature, thinks }: Question,
   onDelta: (delta: Delta) => void,
   signal: AbortSignal,
 ): Promise<Answer> {
@@ -29,7 +29,7 @@ export async function answer(
   const limit = Math.min(wanted, room);
   const thoughtTokens = thinks && limit >= MIN_TOKENS_TO_THINK ? Math.floor(limit / 2) : 0;
   const chatHistory = withAnswer(history, thoughtTokens ? undefined : skippedThoughtOf(sequence.model));
-  const before = sequence.tokenMeter.usedOutputTokens;
+  const before = sequence.tokenMeter.getState();
   const chat = new LlamaChat({ contextSequence: sequence, chatWrapper });
   try {
     const { functionCalls = [], metadata } = await chat.generateResponse(chatHistory, {
@@ -38,7 +38,7 @@ export async function answer(
       signal,
       maxTokens: limit,
       budgets: { thoughtTokens },
-      functions: mapValues(tools, ({ schema }) => ({ params: grammarOf(schema) })),
+      functions: mapValues({ ...tools, ...described }, ({ schema }) => ({ params: grammarOf(schema) })),
       // A small model that may make a second call guesses at what the first would have told it.
       maxParallelFunctionCalls: 1,
       // The library asks for this just before it would drop the start of the chat.
@@ -53,19 +53,26 @@ export async function answer(
     });
     const cutOff = metadata.stopReason === 'maxTokens';
     if (cutOff && room < wanted) throw overflow(contextTokens);
+    const { usedInputTokens, usedOutputTokens } = sequence.tokenMeter.diff(before);
     return {
       calls: functionCalls.map(({ functionName, params }) => ({ name: functionName, args: params })),
       cutOff,
-      tokens: { input, output: sequence.tokenMeter.usedOutputTokens - before },
+      tokens: { input, cached: Math.max(0, input - usedInputTokens), output: usedOutputTokens },
     };
   } finally {
     chat.dispose();
   }
 }
 
-/** Ends with the model's turn, which it will go on with from `start`. */
+/**
+ * Ends with the model's turn, which it will go on with from `start`. The turn's earlier steps began with that
+ * too, and are written as they were: the model goes by its own example, and they need not be read again.
+ */
 function withAnswer(history: Question['history'], start?: ChatModelSegment): Question['history'] {
   const last = history.at(-1);
   const [earlier, begun] = last?.type === 'model' ? [history.slice(0, -1), last.response] : [history, []];
-  return [...earlier, { type: 'model', response: start ? [...begun, start] : begun }];
+  const restarted = begun.flatMap((part) =>
+    start && isChatModelResponseFunctionCall(part) ? [part, start] : [part],
+  );
+  return [...earlier, { type: 'model', response: start ? [start, ...restarted] : begun }];
 }

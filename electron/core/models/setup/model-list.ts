@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { Failure } from '#shared/failure.ts';
-import type { Fetch } from '../system/network.ts';
-import type { Endpoint } from './model.ts';
-import { modelProblem, statusProblem } from './model-problem.ts';
+import type { Fetch } from '../../system/network.ts';
+import { modelFailure } from '../failures.ts';
+import type { Endpoint } from '../model.ts';
+import { refusing } from '../refusal.ts';
 
 const LIST_TIMEOUT_MS = 20_000;
 
@@ -22,7 +23,6 @@ const listSchema = z.union([
         .map(({ name }) => name.replace(/^models\//, '')),
     ),
 ]);
-const errorSchema = z.object({ error: z.object({ message: z.string() }) });
 
 export async function listModels(
   endpoint: Endpoint,
@@ -40,18 +40,13 @@ export async function listModels(
       : { query: '', headers: { ...(key && { authorization: `Bearer ${key}` }) } };
 
   const signal = AbortSignal.timeout(timeoutMs);
-  const response = await fetch(`${baseUrl}/models${query}`, { headers, signal, redirect: 'manual' }).catch(
+  const response = await refusing(fetch)(`${baseUrl}/models${query}`, { headers, signal }).catch(
     (error: unknown) => {
-      const late = { code: 'timeout', message: `${new URL(baseUrl).host} did not answer in time.` } as const;
-      throw new Failure(signal.aborted ? late : modelProblem(error, endpoint));
+      if (!signal.aborted) throw modelFailure(error, endpoint);
+      throw new Failure({ code: 'timeout', message: `${new URL(baseUrl).host} did not answer in time.` });
     },
   );
   const body: unknown = await response.json().catch(() => undefined);
-  if (response.status >= 400) {
-    throw new Failure(
-      statusProblem(response.status, errorSchema.safeParse(body).data?.error.message ?? '', endpoint),
-    );
-  }
   const ids = listSchema.safeParse(body).data;
   if (ids) return [...new Set(ids)].sort();
   throw new Failure({

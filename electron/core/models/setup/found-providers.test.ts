@@ -2,27 +2,27 @@ import { expect } from 'vitest';
 import { openHost } from '#fixtures/host.ts';
 import { startLmStudio, startOllama } from '#fixtures/model-servers.ts';
 import { test } from '#fixtures/test.ts';
-import { modelServers } from './model-servers.ts';
+import { usualServers } from './usual-servers.ts';
 
-test("finds keys and then servers, and saves the context that a server's model really has", async ({
+test("finds keys and then servers, and learns the context that a server's model really has", async ({
   world,
 }) => {
   await startOllama(world, ['qwen3:8b']);
   await startLmStudio(world, 'gemma');
   world.env.GEMINI_API_KEY = 'a-key';
-  const { models, workspace } = openHost(world);
+  const { models } = openHost(world);
   const [google, ollama, lmStudio] = await models.find();
   expect(google).toEqual({ name: 'Google', provider: 'google', baseUrl: '', keyVariable: 'GEMINI_API_KEY' });
   expect([ollama.name, lmStudio.name]).toEqual(['Ollama', 'LM Studio']);
 
   const contextOf = async (found, id, contextTokens) => {
     await models.save({ ...found, key: '', id, contextTokens });
-    return workspace().model.contextTokens;
+    return (await models.open()).context;
   };
   expect(await contextOf(ollama, 'qwen3:8b')).toBe(4096);
   expect(await contextOf(ollama, 'qwen3:8b', '2000')).toBe(2000);
   expect(await contextOf(lmStudio, 'gemma')).toBe(8192);
-  expect(await contextOf(lmStudio, 'not-loaded')).toBeUndefined();
+  expect(await contextOf(lmStudio, 'not-loaded')).toBe(128_000);
 });
 
 test('offers neither a server without models nor some other program on its port', async ({ world }) => {
@@ -39,5 +39,5 @@ test.for([
   ['[::1]', 'http://[::1]:11434'],
   ['https://box.example/', 'https://box.example'],
 ])('OLLAMA_HOST=%s means %s', ([host, origin]) => {
-  expect(modelServers({ OLLAMA_HOST: host })[0].origin).toBe(origin);
+  expect(usualServers({ OLLAMA_HOST: host })[0].origin).toBe(origin);
 });

@@ -2,7 +2,7 @@ import { countTokens } from 'gpt-tokenizer';
 import { describe, expect } from 'vitest';
 import { MANY_TOOLS } from '#fixtures/catalog.ts';
 import { openHost } from '#fixtures/host.ts';
-import { quoteResult, startModel } from '#fixtures/model.ts';
+import { callFound, quoteResult, startModel } from '#fixtures/model.ts';
 import { localLab, remoteLabs } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
 
@@ -35,10 +35,10 @@ describe('tool search', () => {
     const { model, turn } = await setUp(world, { a: tools.slice(0, 50), b: tools.slice(50) }, context);
     await turn([DONE]);
     const offered = names(model.requests[0]);
-    expect([
-      offered.includes('search_tools'),
-      offered.filter((name) => /^mcp__[ab]__/.test(name)).length,
-    ]).toEqual([searching, searching ? 0 : count]);
+    expect([offered.slice(0, 2), offered.filter((name) => /^mcp__[ab]__/.test(name)).length]).toEqual([
+      ['search_tools', 'call_tool'],
+      searching ? 0 : count,
+    ]);
   });
 
   test('makes what it finds callable for the rest of the chat, and leaves the start of the request alone', async ({
@@ -48,16 +48,15 @@ describe('tool search', () => {
     const wanted = 'mcp__alpine__archive_contract';
     const { chatId } = await turn([
       own('search_tools', { query: 'archive alpine contracts' }),
-      own(wanted, { id: 'c1' }),
+      callFound(wanted, { id: 'c1' }),
       DONE,
     ]);
     expect(labs.alpine.events).toEqual([{ call: 'archive_contract', args: { id: 'c1' } }]);
     const [first, second, third] = model.requests;
     expect(countTokens(first.text)).toBeLessThan(2500);
     expect(first.text).not.toContain('Ids start');
-    expect(second.results[0]).toMatch(/- mcp__alpine__archive_contract: [^]*Ids start/);
-    expect(names(second)).toEqual([...names(first), wanted, ...Array(4).fill(expect.any(String))]);
-    expect(third.body.tools).toEqual(second.body.tools);
+    expect(second.results[0]).toMatch(/- mcp__alpine__archive_contract\n[^]*Ids start[^]*"inputSchema"/);
+    expect(third.body.tools).toEqual(first.body.tools);
 
     await host.close();
     await labs.north.stop();
@@ -68,7 +67,10 @@ describe('tool search', () => {
       await restarted.say('More', { chatId })
     ).done;
     const last = model.requests.at(-1);
-    expect(names(last)).toEqual([...names(third), expect.stringMatching(/^mcp__island__.*refund/)]);
+    expect([last.body.tools, last.results.at(-1)]).toEqual([
+      first.body.tools,
+      expect.stringMatching(/"mcp__island__\w+_refund"/),
+    ]);
     expect(last.body.messages.slice(0, third.body.messages.length)).toEqual(third.body.messages);
     await (
       await restarted.say('Another chat')
@@ -81,21 +83,102 @@ describe('tool search', () => {
     const { model, turn } = await setUp(world, { ...MANY_TOOLS, odd });
     await turn([own('search_tools', { query: 'reset', source: 'odd' }), DONE]);
     const [found] = model.requests[1].results;
-    expect(found).toContain('- mcp__odd__2fa-reset (in exec: mcp.odd._2fa_reset): ');
-    expect(found).toContain('- mcp__odd__soft-reset: ');
+    expect(found).toContain('- mcp__odd__2fa-reset (in exec: mcp.odd._2fa_reset)\n');
+    expect(found).toContain('- mcp__odd__soft-reset\n');
   });
 
-  test('lets go of the tools that were used longest ago, which can still be called', async ({ world }) => {
-    const { model, labs, turn } = await setUp(world, MANY_TOOLS, 8192);
+  test('lists the tools that were used last after a compaction, and the others can still be called', async ({
+    world,
+  }) => {
+    const { model, labs, host, turn } = await setUp(world, MANY_TOOLS, 8192);
     const searches = Object.keys(MANY_TOOLS).map((area) => own('search_tools', { query: `${area} devices` }));
-    await turn([...searches, own('mcp__north__list_device'), DONE]);
-    const [before, after] = model.requests.slice(-2).map(names);
-    expect(before).toContain('mcp__desert__list_device');
-    expect(before).not.toContain('mcp__north__list_device');
-    expect(after).toContain('mcp__north__list_device');
+    const { chatId } = await turn([...searches, DONE]);
+    model.script(DONE);
+    await (
+      await host.chats.compact(chatId)
+    ).done;
+    await turn([own('mcp__north__list_device'), DONE], { chatId });
+    expect(names(model.requests.at(-1))).toContain('mcp__desert__list_device');
+    expect(names(model.requests.at(-1))).not.toContain('mcp__north__list_device');
     expect(labs.north.calls()).toEqual(['list_device']);
-    for (const { body } of model.requests)
-      expect(countTokens(JSON.stringify(body.tools.slice(3)))).toBeLessThan(8192 / 5);
+    for (const { tools } of model.requests)
+      expect(countTokens(JSON.stringify(tools.filter(({ name }) => name.startsWith('mcp__'))))).toBeLessThan(
+        8192 / 5,
+      );
+  });
+
+  test('gives an exact name alone, and no definition twice', async ({ world }) => {
+    const { model, turn } = await setUp(world);
+    const queries = [
+      'mcp__north__get_ticket',
+      'north office ticket',
+      'mcp__north__get_ticket',
+      'read_result',
+    ];
+    await turn([...queries.map((query) => own('search_tools', { query })), DONE]);
+    const { results, text } = model.requests.at(-1);
+    expect(results[0].match(/^- .*/gm)).toEqual(['- mcp__north__get_ticket']);
+    expect(results.slice(2)).toEqual([
+      'Found:\n- mcp__north__get_ticket: You have its definition already.',
+      'Found:\n- read_result: You have its definition already.',
+    ]);
+    expect(text.match(/Reads a ticket of the north/g)).toHaveLength(1);
+    expect(text.match(/<notes source=\\"north/g)).toHaveLength(1);
+  });
+
+  test('says how to get a definition for which there is no room', async ({ world }) => {
+    const huge = { ...MANY_TOOLS.north[0], name: 'huge', description: 'It is huge. '.repeat(600) };
+    const { model, turn } = await setUp(world, { ...MANY_TOOLS, odd: [huge] }, 8192);
+    await turn([own('search_tools', { query: 'huge' }), DONE]);
+    expect(model.requests[1].results[0]).toContain('tools.describe({ ref: "mcp.odd.huge" })');
+  });
+
+  test('call_tool shows the real source and tool, takes arguments as models write them, and reaches our own tools', async ({
+    world,
+  }) => {
+    const { model, labs, turn } = await setUp(world);
+    const name = 'mcp__north__get_ticket';
+    const inputs = [
+      { name, arguments: { id: 'a' } },
+      { name, arguments: '{"id":"b"}' },
+      { name, id: 'c' },
+      { name: 'exec', arguments: { code: 'return 7' } },
+      { name: 'call_tool', arguments: { name } },
+      { arguments: {} },
+      { name: 'mcp__north__get_tickets' },
+    ];
+    const chat = await turn([{ calls: inputs.map((args) => ({ name: 'call_tool', args })) }, DONE]);
+    expect(chat.calls()[0]).toMatchObject({
+      source: { slug: 'north' },
+      tool: 'get_ticket',
+      args: { id: 'a' },
+    });
+    expect(labs.north.events.map(({ args }) => args.id).sort()).toEqual(['a', 'b', 'c']);
+    expect(chat.states().slice(3)).toEqual([
+      'answered',
+      'invalid_arguments',
+      'invalid_arguments',
+      'unknown_tool',
+    ]);
+    expect(model.requests[1].results[3]).toBe('7');
+  });
+
+  test('a bare name will do where one tool has it, and a wrong guess at its arguments brings its definition', async ({
+    world,
+  }) => {
+    const odd = [{ ...MANY_TOOLS.north[0], name: 'reset' }];
+    const { model, labs, turn } = await setUp(world, { ...MANY_TOOLS, odd });
+    const chat = await turn([
+      callFound('reset', { fields: 'all' }),
+      callFound('reset'),
+      callFound('get_ticket'),
+      DONE,
+    ]);
+    expect([chat.states(), labs.odd.calls()]).toEqual([
+      ['invalid_arguments', 'answered', 'unknown_tool'],
+      ['reset'],
+    ]);
+    expect(model.requests[1].results[0]).toMatch(/must be array[^]*\{"name":"mcp__odd__reset"/);
   });
 
   test('keeps the index short however many sources there are', async ({ world }) => {

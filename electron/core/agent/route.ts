@@ -1,0 +1,36 @@
+// A call as the model wrote it, as the one that the user sees and the gate gets.
+import { randomUUID } from 'node:crypto';
+import type { Call } from '#shared/chat.ts';
+import { definitionOf } from '../context/opening/definitions.ts';
+import { targetOf } from '../context/opening/in-hand.ts';
+import type { ModelCall } from '../models/answer.ts';
+import { type CatalogTool, wordingOf } from '../tools/catalog.ts';
+import { repairArguments } from '../tools/validate.ts';
+import type { Stock } from './stock.ts';
+
+export function route(made: ModelCall, stock: Stock): Call {
+  const { name, input } = targetOf(made.request);
+  const call = { id: randomUUID(), ...made };
+  const tool = stock.own.find((each) => each.name === name);
+  const item = tool ? undefined : toolNamed(name, stock);
+  if (!item) {
+    return { ...call, tool: name.replace(/^mcp__/, ''), args: tool ? repairArguments(tool, input) : input };
+  }
+  const { id, slug, name: sourceName } = item.source.configured;
+  return {
+    ...call,
+    source: { id, slug, name: sourceName },
+    tool: item.tool.name,
+    app: item.tool.ui?.resourceUri,
+    args: repairArguments(item.tool, definitionOf(wordingOf(item)).restore(input)),
+  };
+}
+
+/**
+ * By look-up, since a qualified name cannot be split back into its parts. The index of sources gives tools their
+ * bare names, so one of those will do where only one tool has it.
+ */
+export function toolNamed(name: string, { known, available }: Stock): CatalogTool | undefined {
+  const [only, ...rivals] = available.filter(({ tool }) => tool.name === name);
+  return known.get(name) ?? (rivals.length === 0 ? only : undefined);
+}

@@ -1,0 +1,89 @@
+// What a chat can reach at one moment, and how that is put to a model.
+import type { Mode, Tool } from '#shared/tool.ts';
+import type { NamedTool, Situation, SourceFacts } from '../context/opening/situation.ts';
+import { isHidden } from '../permissions/policy.ts';
+import type { Source } from '../sources/source.ts';
+import { catalogOf, type CatalogTool, visibleIn, wordingOf } from '../tools/catalog.ts';
+import type { Gate } from '../tools/gate.ts';
+import { resourcesAllowed } from '../tools/resources.ts';
+import { CALL_TOOL, EXEC, READ_RESULT, SEARCH_TOOLS } from './own/definitions.ts';
+import { LIST_RESOURCES, READ_RESOURCE } from './own/resource-definitions.ts';
+
+export interface Stock {
+  readonly own: readonly Tool[];
+  /** By the name that a model uses. A call to one that is not available is refused with the reason. */
+  readonly known: ReadonlyMap<string, CatalogTool>;
+  /** The sources in the chat, and those of their tools that a model may see. */
+  readonly sources: readonly Source[];
+  readonly available: readonly CatalogTool[];
+  /** The sources whose resources it can read. */
+  readonly libraries: readonly Source[];
+}
+
+export function stockOf({ pool, guard }: Gate, excluded: readonly string[]): Stock {
+  const sources = pool.reachable(excluded);
+  const known = catalogOf(pool.all, guard).filter(({ source }) => source.usable);
+  const libraries = sources.filter(
+    (source) => source.listing?.offers?.resources && resourcesAllowed({ guard }, source),
+  );
+  return {
+    own: [
+      SEARCH_TOOLS,
+      CALL_TOOL,
+      EXEC,
+      READ_RESULT,
+      ...(libraries.length > 0 ? [LIST_RESOURCES, READ_RESOURCE] : []),
+    ],
+    known: new Map(known.map((item) => [item.qualifiedName, item])),
+    sources,
+    available: visibleIn(known).filter(({ source }) => !excluded.includes(source.configured.slug)),
+    libraries,
+  };
+}
+
+export interface Setting {
+  readonly mode: Mode;
+  readonly excluded: readonly string[];
+  readonly project: string | undefined;
+  readonly userHome: string;
+}
+
+export function situationOf(gate: Gate, { excluded, ...setting }: Setting): Situation {
+  const { own, known, sources, available } = stockOf(gate, excluded);
+  const toolsOf = Map.groupBy(available, ({ source }) => source);
+  const shunned = gate.pool.all.filter(
+    ({ status, configured }) => status === 'untrusted' || excluded.includes(configured.slug),
+  );
+  const blocked = [...known.values()].filter(({ standing }) => isHidden(standing));
+  return {
+    ...setting,
+    now: new Date(),
+    own: own.map((tool) => ({ name: tool.name, tool })),
+    sources: sources.map((source) => factsOf(gate, source, toolsOf.get(source))),
+    withheld: {
+      sources: new Set(shunned.map(({ configured }) => configured.id)),
+      tools: new Set(blocked.map(({ qualifiedName }) => qualifiedName)),
+    },
+  };
+}
+
+export function factsOf(
+  { guard }: Gate,
+  { configured, listing, problem }: Source,
+  tools: readonly CatalogTool[] = [],
+): SourceFacts {
+  return {
+    id: configured.id,
+    slug: configured.slug,
+    description: configured.definition.description,
+    // Where the tools are known, a call says what is wrong, and a passing fault is no news.
+    fault: listing ? undefined : problem?.message,
+    guide: guard.guide(configured).text,
+    instructions: listing?.instructions ?? '',
+    tools: tools.map(named),
+  };
+}
+
+export function named(item: CatalogTool): NamedTool {
+  return { name: item.qualifiedName, tool: wordingOf(item) };
+}

@@ -1,0 +1,60 @@
+// Makes a picture small enough for any provider. It blocks for a second or so, so it is one of the jobs.
+import type { PhotonImage } from '@silvia-odwyer/photon-node';
+import { imageSize } from 'image-size';
+
+/** Providers scale a larger one down before their models see it. `bytes` is of its base64. */
+export const FITTED = { pixels: 4_000_000, side: 8000, bytes: 900_000 };
+const JPEG_QUALITY = 85;
+/** By a photograph's EXIF orientation, which the new picture will not have. */
+const TURNS: Partial<Record<number, number>> = { 3: 180, 6: 90, 8: 270 };
+
+export interface Image {
+  /** In base64. */
+  readonly data: string;
+  readonly mediaType: string;
+  readonly width: number;
+  readonly height: number;
+}
+
+export function isFitted({ data, width, height }: Image): boolean {
+  return (
+    data.length <= FITTED.bytes && width * height <= FITTED.pixels && Math.max(width, height) <= FITTED.side
+  );
+}
+
+/** The same bytes always give the same JPEG. Gives nothing if they cannot be decoded. */
+export async function shrinkImage({ data }: Image): Promise<Image | undefined> {
+  const { default: photon } = await import('@silvia-odwyer/photon-node');
+  using owned = new DisposableStack();
+  const own = (image: PhotonImage) => owned.adopt(image, () => image.free());
+  const bytes = Buffer.from(data, 'base64');
+  let decoded: PhotonImage;
+  try {
+    decoded = own(photon.PhotonImage.new_from_byteslice(bytes));
+  } catch {
+    return undefined;
+  }
+
+  const [wide, high] = [decoded.get_width(), decoded.get_height()];
+  const turn = TURNS[imageSize(bytes).orientation ?? 1];
+  const first = Math.min(1, Math.sqrt(FITTED.pixels / (wide * high)), FITTED.side / Math.max(wide, high));
+  for (let scale = first; ; scale *= 0.75) {
+    const [width, height] = [Math.max(1, Math.floor(wide * scale)), Math.max(1, Math.floor(high * scale))];
+    const scaled =
+      scale < 1 ? own(photon.resize(decoded, width, height, photon.SamplingFilter.CatmullRom)) : decoded;
+    const opaque = own(new photon.PhotonImage(onWhite(scaled.get_raw_pixels()), width, height));
+    const upright = turn ? own(photon.rotate(opaque, turn)) : opaque;
+    const image = {
+      data: Buffer.from(upright.get_bytes_jpeg(JPEG_QUALITY)).toString('base64'),
+      mediaType: 'image/jpeg',
+      width: upright.get_width(),
+      height: upright.get_height(),
+    };
+    if (isFitted(image)) return image;
+  }
+}
+
+/** JPEG has no transparency, and would put black lines on black. */
+function onWhite(rgba: Uint8Array): Uint8Array {
+  return rgba.map((value, at) => (at % 4 === 3 ? 255 : 255 - ((255 - value) * (rgba[at | 3] ?? 255)) / 255));
+}
