@@ -3,11 +3,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer';
 import { openHost } from '#fixtures/host.ts';
-import { startModel } from '#fixtures/model.ts';
+import { callFound, startModel } from '#fixtures/model.ts';
+import { sharedLength } from '#fixtures/model/usage.ts';
 import { remoteLab } from '#fixtures/servers.ts';
+import { REMOTE_PROVIDER_IDS } from '#shared/providers.ts';
 import { interleaved, inWorld, timed } from './measure.ts';
 
 const CHAIN_LENGTH = 50;
+const TURNS = 20;
 
 let servers;
 let tasks;
@@ -41,7 +44,44 @@ async function firstRequest(world) {
     await host.say('Hello')
   ).done;
   const detail = `tokens, with ${servers.length} servers and ${host.size} tools`;
-  return { name: 'first_request', value: countTokens(model.requests[0].text), most: 3000, detail };
+  return { name: 'first_request', value: countTokens(model.requests[0].text), most: 2300, detail };
+}
+
+/** Each turn searches for a step of a task and calls the first hit. The mode changes after 7, and a source comes after 13. */
+async function uncachedShare(world, provider) {
+  const model = await startModel(world, { provider });
+  const host = await hostWithCatalog(world);
+  let chatId;
+  for (const [turn, { steps }] of tasks.slice(0, TURNS).entries()) {
+    if (turn === 13) {
+      world.sources({ ...world.savedSources(), newcomer: { url: (await remoteLab(world)).url } });
+      host.config.reload();
+    }
+    model.script(
+      { reasoning: 'I need a tool.', calls: [{ name: 'search_tools', args: { query: steps[0] } }] },
+      (request) => callFound(/^- (\S+?):?(?: |$)/m.exec(request.results.at(-1))[1])(request),
+      { reasoning: 'That will do.', text: 'Done.' },
+    );
+    const chat = await host.say(steps.join(' '), { chatId, mode: turn < 7 ? 'execute' : 'explore' });
+    ({ chatId } = chat);
+    if ((await chat.done).tag !== 'done' || model.refusals.length > 0)
+      throw new Error(`${provider} refused the chat.`);
+  }
+  const tokensOf = (units) => units.reduce((total, unit) => total + countTokens(unit), 0);
+  const missed = model.requests.map(({ units }, nth) =>
+    tokensOf(units.slice(sharedLength(model.requests[nth - 1]?.units ?? [], units))),
+  );
+  return missed.reduce((total, tokens) => total + tokens) / tokensOf(model.requests.at(-1).units);
+}
+
+async function uncached() {
+  const shares = [];
+  for (const provider of REMOTE_PROVIDER_IDS)
+    shares.push(await inWorld((world) => uncachedShare(world, provider)));
+  const detail = REMOTE_PROVIDER_IDS.map((provider, nth) => `${provider} ${shares[nth].toFixed(3)}`).join(
+    ', ',
+  );
+  return { name: 'uncached', value: Math.max(...shares), most: 1.02, detail };
 }
 
 async function recall(world, described) {
@@ -112,6 +152,7 @@ export async function catalogFigures(folder) {
   );
   return [
     await inWorld(firstRequest),
+    await uncached(),
     await inWorld((world) => recall(world, true)),
     await inWorld((world) => recall(world, false)),
     await inWorld((world) => inWorld((other) => searchGrowth(world, other))),

@@ -14,8 +14,9 @@ const WITH_KEYRING = `
  * unlocked keyring of its own, so that it touches neither the user's screen nor their secrets.
  * @param {string} script
  * @param {string[]} args
+ * @param {string[]} [within] A command that runs all of that, on Linux.
  */
-export async function runOnTestDesktop(script, args) {
+export async function runOnTestDesktop(script, args, within = []) {
   const electron = ensureRuntime();
   const nodeArgs = ['--require', join(root, 'scripts/setup/plain-node.cjs'), script, ...args];
   const env = { ...asNode(), NODE_NO_WARNINGS: '1' };
@@ -29,7 +30,16 @@ export async function runOnTestDesktop(script, args) {
     const keyring = ['sh', '-c', WITH_KEYRING, 'sh'];
     // By default the display restarts whenever its last window closes, just as the next test opens one.
     const display = ['-a', '-s', '-screen 0 1600x1000x24 -noreset'];
-    return await foreground('xvfb-run', [...display, ...session, ...keyring, electron, ...nodeArgs], {
+    const [command = '', ...rest] = [
+      ...within,
+      'xvfb-run',
+      ...display,
+      ...session,
+      ...keyring,
+      electron,
+      ...nodeArgs,
+    ];
+    return await foreground(command, rest, {
       cwd: root,
       env: { ...env, XDG_DATA_HOME: scratch, XDG_RUNTIME_DIR: scratch, WAYLAND_DISPLAY: undefined },
     });

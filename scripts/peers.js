@@ -1,0 +1,27 @@
+// npm run test:peers [-- NAME…]    Tests against other people's real programs, which it installs into .cache/peers.
+import { join } from 'node:path';
+import { condaPrograms } from './peers/install.js';
+import { prepareModels } from './peers/models.js';
+import { ensureBuild, ensurePackages } from './setup/checkout.js';
+import { runOnTestDesktop } from './setup/desktop.js';
+import { installed, stop } from './setup/run.js';
+
+const SUITES = { models: prepareModels };
+
+const asked = process.argv.slice(2);
+if (asked.some((name) => !(name in SUITES)))
+  stop(`Usage: npm run test:peers [-- ${Object.keys(SUITES).join('|')}]`);
+if (process.platform !== 'linux') stop('The peers run only on Linux.');
+
+ensurePackages();
+ensureBuild();
+// They get no network but loopback.
+const bwrap = join(condaPrograms('bubblewrap', ['bubblewrap']), 'bwrap');
+const within = [bwrap, '--unshare-net', '--die-with-parent', '--dev-bind', '/', '/'];
+for (const [name, prepare] of Object.entries(SUITES)) {
+  if (asked.length > 0 && !asked.includes(name)) continue;
+  prepare();
+  const args = ['run', '--config', 'e2e/peers/vitest.config.ts', `peers/${name}`];
+  const code = await runOnTestDesktop(installed('vitest/vitest.mjs'), args, within);
+  if (code !== 0) process.exit(code);
+}
