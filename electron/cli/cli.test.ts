@@ -117,7 +117,11 @@ describe('ask', () => {
     ).toEqual([0, 'I may not.\n', expect.stringContaining('[needs_approval]')]);
     expect(lab.calls()).toEqual([]);
     const { json } = await runCli(world, ['ask', 'Second', '--continue', '--mode', 'execute', '--json']);
-    expect(json).toEqual({ chatId: expect.any(String), text: 'The tool said: write got {}' });
+    expect(json).toEqual({
+      chatId: expect.any(String),
+      text: 'The tool said: write got {}',
+      usage: { input: expect.any(Number), cachedInput: expect.any(Number), output: expect.any(Number) },
+    });
     expect(model.requests[2].text).toContain('First');
   });
 

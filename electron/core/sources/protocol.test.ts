@@ -303,7 +303,9 @@ test('the agent lists resources and follows a link, unless that is blocked', asy
   expect(model.requests.at(-1).results).toEqual([
     'In lib:\n- lib://otters (otters)',
     'They hold hands.',
-    expect.stringContaining('tributary-docs has tools, but no resources. Use one of its tools.'),
+    expect.stringContaining(
+      'tributary-docs has tools, but no resources. Use one of its tools, which search_tools can find.',
+    ),
     expect.any(String),
     expect.stringContaining('plaintext resource'),
     expect.stringContaining('do not allow reading'),
