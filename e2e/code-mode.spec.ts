@@ -1,7 +1,7 @@
 import { expect } from 'playwright/test';
 import { MANY_TOOLS } from './fixtures/catalog.ts';
 import { inspect } from './fixtures/inspect.ts';
-import { quoteResult, startModel } from './fixtures/model.ts';
+import { callFound, quoteResult, startModel } from './fixtures/model.ts';
 import { localLab, remoteLabs } from './fixtures/servers.ts';
 import { launch, test } from './fixtures/window.ts';
 
@@ -28,14 +28,12 @@ test('the agent finds and calls one tool among five hundred, in the sources that
   await ui.page.keyboard.press('Escape');
   model.script(
     { calls: [{ name: 'search_tools', args: { query: 'read a shipment of the coastal office' } }] },
-    ({ tools }) => ({
-      calls: [{ name: tools.find(({ name }) => name.startsWith('mcp__')).name, args: { id: 'S-7' } }],
-    }),
+    callFound('mcp__coastal__get_shipment', { id: 'S-7' }),
     quoteResult,
   );
   await ui.send('Where is the coastal shipment S-7?');
   await expect(ui.log).toContainText('The tool said: get_shipment got {"id":"S-7"}');
-  expect([labs.coastal.calls(), model.requests[0].tools.length]).toEqual([['get_shipment'], 3]);
+  expect([labs.coastal.calls(), model.requests[0].tools.length]).toEqual([['get_shipment'], 4]);
   expect(model.requests[0].text).not.toContain('north');
   await expect(ui.button('10 of 11 sources in this chat')).toBeVisible();
 

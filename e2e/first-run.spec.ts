@@ -74,6 +74,11 @@ test('what is already there is offered first, and Settings has the same choices'
   await ui.button('qwen3:8b').click();
   await inspect(ui, 'settings-ollama');
   await ui.button('Use', ui.dialog).click();
-  await expect(ui.page.getByLabel('Context size')).toHaveValue('4096');
-  expect(savedModel(world)).toMatchObject({ provider: 'openai-compatible', id: 'qwen3:8b' });
+  await expect(ui.dialog).toBeHidden();
+  // Its size is asked for when it is used, since Ollama can be given another at any time.
+  expect(savedModel(world)).toEqual({
+    provider: 'openai-compatible',
+    baseUrl: expect.any(String),
+    id: 'qwen3:8b',
+  });
 });

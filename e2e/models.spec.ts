@@ -13,7 +13,7 @@ test('several providers are set up, each chat has its own model and effort, and 
   for (const model of [claude, own]) model.otherwise = { text: `This is ${model.id}.`, usage };
   const ui = await launch(world);
   const { page, main, button } = ui;
-  const field = (label) => main.getByLabel(label, { exact: true });
+  const field = (label) => main.getByLabel(label, { exact: true }).and(main.locator('input, select'));
   const saved = main.getByRole('list', { name: 'Your models' }).getByRole('listitem');
   const menu = page.getByTitle('Change the model');
 

@@ -56,8 +56,8 @@ export interface Transcript {
   readonly running: boolean;
   /** The run does nothing but compact. */
   readonly compacting?: boolean;
-  /** The model has begun a step in this run. */
-  readonly hasStepped?: boolean;
+  /** This run's latest step has begun, and is not known to be whole. */
+  readonly answering?: boolean;
   readonly delay?: Delay;
   /** The position of the next event. */
   readonly next: number;
@@ -98,7 +98,7 @@ function apply(chat: Transcript, event: ChatEvent): Transcript {
       return {
         ...chat,
         running: true,
-        hasStepped: false,
+        answering: false,
         compacting: event.compacting,
         entries: retried ? chat.entries.slice(0, -1) : chat.entries,
       };
@@ -122,10 +122,11 @@ function apply(chat: Transcript, event: ChatEvent): Transcript {
       return changeCalls(chat, (call) => (call.id === event.id ? { ...call, found: event.found } : call));
     case 'counted': {
       const { model, spent, estimate } = event;
-      return estimate ? { ...chat, measured: { model, ratio: spent.input / estimate } } : chat;
+      if (!estimate) return chat;
+      return { ...chat, answering: false, measured: { model, ratio: spent.input / estimate } };
     }
     case 'step_started':
-      return append({ ...chat, hasStepped: true }, { kind: 'step', model: event.model, parts: [] });
+      return append({ ...chat, answering: true }, { kind: 'step', model: event.model, parts: [] });
     case 'delta':
       return changeParts(chat, (parts) => addDelta(parts, event));
     case 'call_made':
@@ -180,11 +181,11 @@ function endRun(chat: Transcript, ending: Ending): Transcript {
   });
 }
 
-/** A step that has made no call is the one under way, unless an earlier run made it. */
+/** A step that has made a call is whole, even if the provider has not counted it. */
 function abandonStep(chat: Transcript): Transcript {
   const last = chat.entries.at(-1);
   const cutShort =
-    chat.hasStepped && last?.kind === 'step' && last.parts.every((part) => part.kind !== 'call');
+    chat.answering && last?.kind === 'step' && last.parts.every((part) => part.kind !== 'call');
   return cutShort ? { ...chat, entries: chat.entries.with(-1, { ...last, abandoned: true }) } : chat;
 }
 
