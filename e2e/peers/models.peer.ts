@@ -131,6 +131,8 @@ describe('Ollama', () => {
     // Our estimate gives three digits a token, and this model gives each its own.
     const digits = (count) => '1234567890'.repeat(count / 10);
     const { goOn } = await chatWithResult(world);
+    // Both have the same weights, so Ollama goes on listing this one alone.
+    await complete('ollama', { model: 'plain', messages: [{ role: 'user', content: 'Hello' }] });
     const endings = [];
     for (const count of [1200, 1200, 1200, 4500])
       endings.push(await goOn(modelAt('ollama', 'handy'), digits(count)));
@@ -141,7 +143,7 @@ describe('Ollama', () => {
       'context_overflow',
     ]);
     expect(endings[2].entries.some(({ kind }) => kind === 'compacted')).toBe(true);
-    expect(cuts()).toBe(0);
+    expect([endings[0].limit, cuts()]).toEqual([4096, 0]);
 
     const messages = [digits(4500), 'Noted.', 'Hello'].map((content, n) => ({
       role: n === 1 ? 'assistant' : 'user',

@@ -46,8 +46,23 @@ test('a larger context in the settings does not count', async ({ world }) => {
   expect((await host.models.open()).context).toBe(4096);
 });
 
-test('a prompt that is over the context, though our estimate says not, is never sent', async ({ world }) => {
+test('a model that is loaded under the name of another with the same weights has that context', async ({
+  world,
+}) => {
   const { ollama, host } = await setUp(world);
+  ollama.contexts['large+tuned'] = ollama.contexts.large;
+  for (const id of ['small', 'large']) await host.models.open({ ...ollama.settings, id });
+  expect(await host.models.open({ ...ollama.settings, id: 'large+tuned' })).toMatchObject({
+    context: 65_536,
+    isAssumed: false,
+  });
+});
+
+test.for([
+  ['though our estimate says not', {}],
+  ['which Ollama does not tell', { keepsLoaded: false }],
+])('a prompt that is over the context, %s, is never sent', async ([, options], { world }) => {
+  const { ollama, host } = await setUp(world, options);
   const { problem } = await (await host.say('1234567890'.repeat(450))).done;
   expect([problem.code, ollama.cut]).toEqual(['context_overflow', 0]);
 });

@@ -11,7 +11,10 @@ const USUAL_CONTEXT = 4096;
 const loadedSchema = z.object({
   models: z.array(z.object({ name: z.string(), context_length: tokensSchema })),
 });
-const shownSchema = z.object({ capabilities: z.array(z.string()) });
+const shownSchema = z
+  .object({ capabilities: z.array(z.string()), modelfile: z.string(), remote_host: z.string() })
+  .partial()
+  .catch({});
 const requestSchema = z.object({
   tools: z.unknown().optional(),
   reasoning_effort: z.string().optional(),
@@ -40,25 +43,43 @@ export const ollama: ServerKind = {
   async served(ask, id) {
     // It settles the size as it loads a model, which a request with no prompt makes it do. One that another
     // program has loaded with another size is loaded again, as it would be for the chat.
-    const [shown] = await Promise.all([ask('/api/show', { model: id }), ask('/api/generate', { model: id })]);
-    const names = [id, `${id}:latest`].map((name) => name.toLowerCase());
-    const loaded = loadedSchema
-      .parse(await ask('/api/ps'))
-      .models.find(({ name }) => names.includes(name.toLowerCase()));
-    const takesImages = shownSchema.safeParse(shown).data?.capabilities.includes('vision');
-    if (!loaded) return { takesImages };
-    const context = loaded.context_length ?? USUAL_CONTEXT;
+    const [shown] = await Promise.all([show(ask, id), ask('/api/generate', { model: id })]);
+    const takesImages = shown.capabilities?.includes('vision');
+    // One of Ollama's cloud is not loaded here, and each request for it is paid for.
+    if (shown.remote_host) return { takesImages };
+    const context = await loadedContext(ask, id, weightsOf(shown));
     return { context, takesImages, vet: (request, askNow) => vet(request, id, context, askNow) };
   },
 };
+
+async function show(ask: Ask, model: string) {
+  return shownSchema.parse(await ask('/api/show', { model }));
+}
+
+function weightsOf({ modelfile = '' }: z.infer<typeof shownSchema>): string | undefined {
+  return /^FROM (.+)$/m.exec(modelfile)?.[1];
+}
+
+/**
+ * Models that are made from the same weights are loaded once, and listed under the name that came first.
+ * There is nothing to list where Ollama is set to unload a model at once.
+ */
+async function loadedContext(ask: Ask, id: string, weights: string | undefined): Promise<number | undefined> {
+  const { models } = loadedSchema.parse(await ask('/api/ps'));
+  const names = [id, `${id}:latest`].map((name) => name.toLowerCase());
+  let loaded = models.find(({ name }) => names.includes(name.toLowerCase()));
+  for (const other of weights === undefined ? [] : models)
+    loaded ??= weightsOf(await show(ask, other.name)) === weights ? other : undefined;
+  return loaded && (loaded.context_length ?? USUAL_CONTEXT);
+}
 
 /**
  * Our estimate can be low, so a prompt that could be over the context first goes to Ollama's own API, which can
  * be told to refuse it. One that fits costs a single token more, since the real request finds it in the cache.
  */
-async function vet(request: string, model: string, context: number, ask: Ask): Promise<void> {
+async function vet(request: string, model: string, context: number | undefined, ask: Ask): Promise<void> {
   // A token is at least a byte.
-  if (Buffer.byteLength(request) <= context) return;
+  if (Buffer.byteLength(request) <= (context ?? 0)) return;
   const { tools, messages, reasoning_effort: effort } = requestSchema.parse(JSON.parse(request));
   const reply = await ask('/api/chat', {
     model,
