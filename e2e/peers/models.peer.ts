@@ -14,13 +14,14 @@ import { peer, startPeer } from './programs.ts';
 const TICKET = 'mcp__north__get_ticket';
 const SEARCH = { calls: [{ name: 'search_tools', args: { query: 'read a ticket of the north office' } }] };
 
+/** It begins the answer, since the model may otherwise start a call that it cannot finish, which Ollama holds back. */
 const GO_TEMPLATE = `{{ if .Tools }}<|im_start|>system
 Tools:{{ range .Tools }}
 {{ .Function }}{{ end }}<|im_end|>
 {{ end }}{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}{{ if .ToolCalls }}<tool_call>{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}{{ end }}</tool_call>{{ end }}<|im_end|>
 {{ end }}<|im_start|>assistant
-`;
+In plain words, the`;
 const JINJA_TEMPLATE = `{% if tools %}{{ '<|im_start|>system\\nTools:' }}{% for tool in tools %}{{ '\\n' + (tool | tojson) }}{% endfor %}{{ '<|im_end|>\\n' }}{% endif %}
 {%- for message in messages %}{{ '<|im_start|>' + message.role + '\\n' + (message.content or '') }}
 {%- for call in message.tool_calls or [] %}{{ '<tool_call>{"name": "' + call.function.name + '", "arguments": ' + (call.function.arguments | tojson) + '}</tool_call>' }}{% endfor %}
