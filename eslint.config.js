@@ -18,8 +18,8 @@ const LAYERS = [
   ['tools'],
   ['inbox'],
   ['permissions', 'sources'],
-  ['builtin', 'listings'],
-  ['auth'],
+  ['builtin', 'listings', 'meaning'],
+  ['auth', 'downloads'],
   ['config', 'storage', 'documents'],
   ['system'],
 ];

@@ -1,15 +1,11 @@
 import { totalmem } from 'node:os';
+import type { HubFile } from '../../downloads/downloads.ts';
 
-export interface CatalogModel {
+export interface CatalogModel extends HubFile {
   /** What `settings.json` calls it. */
   readonly id: string;
   readonly name: string;
   readonly summary: string;
-  /** Where it is on Hugging Face. A commit, unlike a branch, names one file for good. */
-  readonly repository: string;
-  readonly commit: string;
-  readonly file: string;
-  readonly bytes: number;
   /** The memory of a computer on which it runs beside other apps. */
   readonly memoryGb: number;
 }

@@ -1,6 +1,6 @@
 // One file from Hugging Face, or from a mirror of it.
 import { Failure } from '#shared/failure.ts';
-import type { Fetch } from '../../system/network.ts';
+import type { Fetch } from '../system/network.ts';
 
 const MAX_REDIRECTS = 5;
 

@@ -5,13 +5,22 @@ import { Failure, toProblem } from '#shared/failure.ts';
 import type { DownloadState } from '#shared/models/built-in-models.ts';
 import type { Problem } from '#shared/problem.ts';
 import { isWebUrl } from '#shared/url.ts';
-import { fileFailure } from '../../../platform/file-failure.ts';
-import { type Environment, variable } from '../../system/environment.ts';
-import type { Fetch } from '../../system/network.ts';
-import type { CatalogModel } from './catalog.ts';
+import { fileFailure } from '../../platform/file-failure.ts';
+import { type Environment, variable } from '../system/environment.ts';
+import type { Fetch } from '../system/network.ts';
 import { partOf, sizeOf, transfer } from './transfer.ts';
 
 const HUB = 'https://huggingface.co';
+
+/** Where a file is on Hugging Face. A commit, unlike a branch, names one file for good. */
+export interface HubFile {
+  readonly repository: string;
+  readonly commit: string;
+  readonly file: string;
+  readonly bytes: number;
+  /** Without it, the file is checked against the checksum that the hub gives. */
+  readonly sha256?: string;
+}
 
 interface Options {
   readonly folder: string;
@@ -29,20 +38,20 @@ type Attempt =
     }
   | { readonly tag: 'failed'; readonly problem: Problem };
 
-/** The catalog's models on this computer. What is not under way is read from the disk. */
+/** The hub's files in one folder of this computer. What is not under way is read from the disk. */
 export class Downloads {
   readonly #options: Options;
-  readonly #attempts = new Map<CatalogModel, Attempt>();
+  readonly #attempts = new Map<HubFile, Attempt>();
 
   constructor(options: Options) {
     this.#options = options;
   }
 
-  fileOf({ file }: CatalogModel): string {
+  fileOf({ file }: HubFile): string {
     return join(this.#options.folder, file);
   }
 
-  stateOf(model: CatalogModel): DownloadState {
+  stateOf(model: HubFile): DownloadState {
     const attempt = this.#attempts.get(model);
     if (attempt?.tag === 'running') return attempt.state;
     const file = this.fileOf(model);
@@ -56,7 +65,7 @@ export class Downloads {
   }
 
   /** Gives whether the model is there in the end. A failure becomes a part of its state. */
-  start(model: CatalogModel): Promise<boolean> {
+  start(model: HubFile): Promise<boolean> {
     const earlier = this.#attempts.get(model);
     if (earlier?.tag === 'running') return earlier.done;
     const state = this.stateOf(model);
@@ -70,14 +79,14 @@ export class Downloads {
   }
 
   /** What has arrived is kept, to go on from. */
-  async cancel(model: CatalogModel): Promise<void> {
+  async cancel(model: HubFile): Promise<void> {
     const attempt = this.#attempts.get(model);
     if (attempt?.tag !== 'running') return;
     attempt.stop.abort();
     await attempt.done;
   }
 
-  async remove(model: CatalogModel): Promise<void> {
+  async remove(model: HubFile): Promise<void> {
     await this.cancel(model);
     for (const file of [this.fileOf(model), partOf(this.fileOf(model))]) {
       await rm(file, { force: true }).catch((error: unknown) => {
@@ -91,7 +100,7 @@ export class Downloads {
     await Promise.all([...this.#attempts.keys()].map((model) => this.cancel(model)));
   }
 
-  async #download(model: CatalogModel, signal: AbortSignal): Promise<boolean> {
+  async #download(model: HubFile, signal: AbortSignal): Promise<boolean> {
     const onProgress = (state: DownloadState) => {
       const attempt = this.#attempts.get(model);
       if (attempt?.tag === 'running') this.#set(model, { ...attempt, state });
@@ -103,7 +112,16 @@ export class Downloads {
           code: 'download_failed',
           message: 'HF_ENDPOINT is not an http or https address.',
         });
-      await transfer({ fetch: this.#options.fetch, url, file: this.fileOf(model), onProgress, signal });
+      const { bytes, sha256 } = model;
+      const known = sha256 === undefined ? undefined : { bytes, sha256 };
+      await transfer({
+        fetch: this.#options.fetch,
+        url,
+        known,
+        file: this.fileOf(model),
+        onProgress,
+        signal,
+      });
       this.#set(model, undefined);
       return true;
     } catch (error) {
@@ -112,7 +130,7 @@ export class Downloads {
     }
   }
 
-  #set(model: CatalogModel, attempt: Attempt | undefined): void {
+  #set(model: HubFile, attempt: Attempt | undefined): void {
     if (attempt) this.#attempts.set(model, attempt);
     else this.#attempts.delete(model);
     this.#options.onChange();

@@ -6,16 +6,18 @@ import { pipeline } from 'node:stream/promises';
 import { Failure, problemIn } from '#shared/failure.ts';
 import type { DownloadState } from '#shared/models/built-in-models.ts';
 import { duration, fileSize } from '#shared/text.ts';
-import { fileFailure } from '../../../platform/file-failure.ts';
-import type { Fetch } from '../../system/network.ts';
-import { networkProblem } from '../../system/network-problem.ts';
-import { describe, open } from './hub.ts';
+import { fileFailure } from '../../platform/file-failure.ts';
+import type { Fetch } from '../system/network.ts';
+import { networkProblem } from '../system/network-problem.ts';
+import { describe, open, type Published } from './hub.ts';
 
 const SILENCE_MS = 60_000;
 
 interface Transfer {
   readonly fetch: Fetch;
   readonly url: URL;
+  /** What the file must be. Without this, the hub is asked. */
+  readonly known?: Published;
   readonly file: string;
   readonly onProgress: (state: DownloadState) => void;
   readonly signal: AbortSignal;
@@ -51,7 +53,7 @@ export async function transfer(job: Transfer): Promise<void> {
 }
 
 /** Gives the checksum that the whole should have. */
-async function receive({ fetch, url, onProgress, signal: cancelled }: Transfer, part: string) {
+async function receive({ fetch, url, known, onProgress, signal: cancelled }: Transfer, part: string) {
   const silent = new AbortController();
   const late = {
     code: 'timeout',
@@ -61,7 +63,7 @@ async function receive({ fetch, url, onProgress, signal: cancelled }: Transfer, 
   const timer = setTimeout(() => silent.abort(new Failure(late)), SILENCE_MS);
   const signal = AbortSignal.any([cancelled, silent.signal]);
   try {
-    const { bytes, sha256 } = await describe(fetch, url, signal);
+    const { bytes, sha256 } = known ?? (await describe(fetch, url, signal));
     const kept = sizeOf(part);
     if (kept >= bytes) return sha256;
     await makeRoom(dirname(part), bytes - kept);
