@@ -26,7 +26,7 @@ past('An attachment', async ({ world, limit, stated }) => {
   await expect(turn('Go', { attachments })).rejects.toThrow(`it is over ${stated}`);
 });
 
-past('A prompt that is put in the composer', async ({ limit }) => {
+past('A prompt that is put in the message box', async ({ limit }) => {
   const drafted = (length) =>
     draftOf('long', [{ role: 'user', content: [{ type: 'text', text: 'x'.repeat(length) }] }]);
   expect(drafted(limit).text).toHaveLength(limit);

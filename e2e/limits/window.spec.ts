@@ -51,12 +51,12 @@ past("An app's messages of any kind", withApp(PROBE), async ({ ui, stated }) => 
   await expectClosed(ui, stated);
 });
 
-past("An app's messages for the composer", withApp(PROBE), async ({ ui, stated }) => {
+past("An app's messages for the message box", withApp(PROBE), async ({ ui, stated }) => {
   await flood(ui, draft('Hello'), 2);
   await expectClosed(ui, `${stated} for the composer`);
 });
 
-past('The text that an app puts in the composer', withApp(PROBE), async ({ ui, limit }) => {
+past('The text that an app puts in the message box', withApp(PROBE), async ({ ui, limit }) => {
   await inApp(ui, (_text, { method, params }) => window.send(method, params), draft('x'.repeat(1e6)));
   await expect(ui.composer).toHaveValue('x'.repeat(limit));
 });

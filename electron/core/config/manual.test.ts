@@ -1,5 +1,5 @@
-import { globSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, globSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Ajv } from 'ajv';
 import { parse } from 'jsonc-parser';
 import { expect } from 'vitest';
@@ -63,4 +63,25 @@ test('the reference names every field of a source', () => {
   expect(
     Object.keys(definitionSchema.shape).filter((field) => !doc('configuration.md').includes(`\`${field}\``)),
   ).toEqual([]);
+});
+
+test('every link in the manual leads to a file, and to a heading that it has', () => {
+  const prose = (path) => doc(path).replace(/^```.*?^```/gms, '');
+  const anchorsOf = (path) =>
+    [...prose(path).matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const pages = [...globSync('*.md', { cwd: join(repo, 'docs') }), '../README.md', '../CONTRIBUTING.md'];
+  const broken = pages.flatMap((page) =>
+    [...prose(page).matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      const isThere =
+        existsSync(join(repo, 'docs', target)) && (!anchor || anchorsOf(target).includes(anchor));
+      return isThere ? [] : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
 });
