@@ -41,3 +41,6 @@ export const MAX_ACTIVITY = 100_000;
 
 /** How many of a source's messages are kept. */
 export const MAX_TRAFFIC = 500;
+
+/** How long a source that sleeps may go unused. */
+export const DEFAULT_IDLE_TIMEOUT_MS = 600_000;

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { EFFORTS, PROVIDER_IDS } from './models/providers.ts';
-import { flag, milliseconds, wholeNumber } from './sources/definition.ts';
+import { flag, lifecycleSchema, milliseconds, wholeNumber } from './sources/definition.ts';
 
 export const mcpSettingsSchema = z.object({
   enabled: flag.default(true).describe('With false, no source is started.'),
   disableOAuth: flag.default(false).describe('Use and refresh stored tokens, but never open a sign-in.'),
   callTimeoutMs: milliseconds.default(120_000).describe('How long a call may be silent.'),
   maxCallMs: milliseconds.default(1_800_000).describe('How long a call may take in all.'),
+  lifecycle: lifecycleSchema.default('always').describe('That of each source that does not give its own.'),
 });
 
 export const registrySettingsSchema = z.object({
@@ -92,6 +93,8 @@ export const preferencesSchema = z.object({
   recentProjects: z.array(z.string()),
   /** The offer to import other clients' servers is made once. */
   importOffered: z.boolean(),
+  /** So is the offer to let servers sleep. */
+  sleepOffered: z.boolean(),
 });
 
 export type Preferences = Readonly<z.infer<typeof preferencesSchema>>;

@@ -103,7 +103,8 @@ program
 program
   .command('mcp [slug...]')
   .description('connect these sources, or all, and list their tools')
-  .action((slugs: string[]) => run((invocation) => mcp(invocation, slugs)));
+  .option('--wake', 'also start those that are asleep, in place of listing them from the cache')
+  .action((slugs: string[], { wake }) => run((invocation) => mcp(invocation, slugs, wake)));
 
 program
   .command('describe <slug> <tool>')

@@ -12,6 +12,7 @@ const DEFAULTS: Preferences = {
   keepRunning: false,
   recentProjects: [],
   importOffered: false,
+  sleepOffered: false,
 };
 
 const windowStateSchema = z.object({

@@ -31,8 +31,8 @@ export const commandRequests = {
   'sources.find': [source, sourceSummarySchema],
   /** Throws why it cannot be connected. */
   'sources.connect': [source, sourceSummarySchema],
-  /** Connects these, or else all, and says what each has now. */
-  'sources.survey': [z.object({ slugs: lines }), z.array(surveyedSchema)],
+  /** Connects these, or else all, and says what each has now. One that is asleep is left so, unless it is to `wake`. */
+  'sources.survey': [z.object({ slugs: lines, wake: z.boolean().optional() }), z.array(surveyedSchema)],
   'sources.add': [z.object({ name: z.string(), definition: definitionSchema }), source],
 
   /** A call that the user wrote out. Its result is not masked. */

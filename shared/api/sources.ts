@@ -1,9 +1,10 @@
 // The part of the contract that is about the project, its sources and their rules.
 import { z } from 'zod';
 import { offerSchema } from '../problem.ts';
+import { lifecycleSchema } from '../sources/definition.ts';
 import { activitySchema, ruleListSchema, treatmentSchema } from '../sources/permissions.ts';
 import { denialSchema, sandboxOfferSchema } from '../sources/sandbox-schemas.ts';
-import { destinationSchema, sourceDetailSchema, trialSchema } from '../sources/source.ts';
+import { destinationSchema, memorySchema, sourceDetailSchema, trialSchema } from '../sources/source.ts';
 import { sourceDraftSchema, submissionSchema } from '../sources/source-draft.ts';
 import { importPreviewSchema, pastedSchema, workspaceViewSchema } from '../sources/workspace.ts';
 
@@ -28,6 +29,8 @@ export const sourceRequests = {
   /** The user has closed one of `signInPages`. */
   'sources.leavePage': [z.object({ id: z.string() }), nothing],
   'sources.detail': [source, sourceDetailSchema],
+  /** Measured for each request. Nothing, unless it is a local server that is running. */
+  'sources.memory': [source, memorySchema.optional()],
   'sources.connectAll': [nothing, nothing],
   'sources.reconnect': [source, nothing],
   'sources.draft': [source, sourceDraftSchema],
@@ -37,6 +40,8 @@ export const sourceRequests = {
   'sources.destinations': [submissionSchema, z.array(destinationSchema)],
   'sources.save': [submissionSchema, source],
   'sources.setEnabled': [source.extend({ enabled: z.boolean() }), nothing],
+  /** Without a slug, for every source that does not give its own. */
+  'sources.setLifecycle': [source.partial().extend({ lifecycle: lifecycleSchema }), nothing],
   'sources.remove': [source, nothing],
   /** Writes one that a script has registered into the config. */
   'sources.keep': [source, nothing],

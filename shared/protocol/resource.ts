@@ -27,6 +27,8 @@ export const resourceListSchema = z.object({
 });
 export const promptListSchema = z.object({ prompts: z.array(promptSchema), warnings: z.array(z.string()) });
 
+export const listsSchema = z.object({ resources: resourceListSchema, prompts: promptListSchema });
+
 export const messageSchema = z.object({
   role: z.enum(['user', 'assistant']),
   content: z.array(contentSchema),
@@ -55,6 +57,7 @@ export type ResourceList = Readonly<z.infer<typeof resourceListSchema>>;
 export type Template = ResourceList['templates'][number];
 export type Prompt = Readonly<z.infer<typeof promptSchema>>;
 export type PromptList = Readonly<z.infer<typeof promptListSchema>>;
+export type Lists = Readonly<z.infer<typeof listsSchema>>;
 export type Message = Readonly<z.infer<typeof messageSchema>>;
 export type Completion = Readonly<z.infer<typeof completionSchema>>;
 export type Attachment = Readonly<z.infer<typeof attachmentSchema>>;

@@ -41,4 +41,6 @@ export const BLANK_DRAFT: SourceDraft = {
   hosts: '',
   startupTimeoutMs: '',
   callTimeoutMs: '',
+  lifecycle: 'default',
+  idleTimeoutMs: '',
 };

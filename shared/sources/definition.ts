@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DEFAULT_IDLE_TIMEOUT_MS } from '../limits.ts';
 import { HOST } from './host.ts';
 
 /** People write `5432` and `true` where a string belongs. */
@@ -26,6 +27,8 @@ export function wholeNumber(max: number) {
 export const milliseconds = wholeNumber(2 ** 31 - 1);
 
 export const transportSchema = z.enum(['http', 'sse', 'stdio'], { error: 'must be http, sse or stdio' });
+
+export const lifecycleSchema = z.enum(['always', 'on_demand'], { error: 'must be always or on_demand' });
 
 export const grantSchema = z.enum(
   ['authorization_code', 'client_credentials', 'enterprise', 'workload_identity'],
@@ -148,10 +151,17 @@ export const definitionSchema = z
       .describe('Written by an install: what it was installed from.'),
     startup_timeout_ms: milliseconds.describe('How long it may take to list its tools. Default 120000.'),
     call_timeout_ms: milliseconds.describe('How long a call may be silent, in place of mcp.callTimeoutMs.'),
+    lifecycle: lifecycleSchema.describe(
+      'With on_demand, it starts when it is needed and sleeps when it is idle. Default: mcp.lifecycle.',
+    ),
+    idle_timeout_ms: milliseconds.describe(
+      `How long an on_demand source may go unused before it sleeps. Default ${DEFAULT_IDLE_TIMEOUT_MS}.`,
+    ),
   })
   .partial();
 
 export type Transport = z.infer<typeof transportSchema>;
+export type Lifecycle = z.infer<typeof lifecycleSchema>;
 export type Definition = Readonly<z.output<typeof definitionSchema>>;
 export type OAuthOptions = NonNullable<Definition['oauth']>;
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { definitionSchema, grantSchema, kindSchema } from './definition.ts';
+import { definitionSchema, grantSchema, kindSchema, lifecycleSchema } from './definition.ts';
 
 /** Until the user has said whether it is `secret`, that goes by its look. */
 const rowSchema = z.object({ name: z.string(), value: z.string(), secret: z.boolean().optional() });
@@ -52,6 +52,8 @@ export const sourceDraftSchema = z.object({
   hosts: z.string(),
   startupTimeoutMs: z.string(),
   callTimeoutMs: z.string(),
+  lifecycle: z.enum(['default', ...lifecycleSchema.options]),
+  idleTimeoutMs: z.string(),
   /** What a new source's form was filled from. Those of its fields that the form lacks are saved too. */
   pasted: definitionSchema.optional(),
 });

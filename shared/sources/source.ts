@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { problemSchema } from '../problem.ts';
-import { definitionSchema, kindSchema } from './definition.ts';
+import { definitionSchema, kindSchema, lifecycleSchema } from './definition.ts';
 import { permissionsViewSchema, toolChangesSchema, treatmentSchema } from './permissions.ts';
 import { sandboxViewSchema } from './sandbox-schemas.ts';
 
 const statusSchema = z.enum([
   'connecting',
   'connected',
+  'asleep',
   'needs_auth',
   'unreachable',
   'disabled',
@@ -26,6 +27,12 @@ export const sourceSummarySchema = z.object({
   toolCount: z.number(),
   /** Tools that are new or have changed since the user accepted them. */
   changeCount: z.number(),
+  /** Its own, if its definition gives one. */
+  lifecycle: lifecycleSchema.optional(),
+  /** If it sleeps, how long it may go unused. */
+  idleMs: z.number().optional(),
+  /** Its resources and prompts can be listed without starting it. */
+  keepsLists: z.boolean(),
   signingIn: z.boolean(),
   /** A script added it, so it is in no file. */
   registered: z.boolean(),
@@ -142,6 +149,9 @@ export const sourceDetailSchema = z.object({
   sandbox: sandboxViewSchema.optional(),
 });
 
+/** What a local server and all that it has started hold. */
+export const memorySchema = z.object({ bytes: z.number(), processes: z.number() });
+
 /** What the Add form learns by connecting once. */
 export const trialSchema = z.object({
   kind: kindSchema,
@@ -155,6 +165,7 @@ export const trialSchema = z.object({
 export type Status = z.infer<typeof statusSchema>;
 export type SourceSummary = Readonly<z.infer<typeof sourceSummarySchema>>;
 export type SourceDetail = Readonly<z.infer<typeof sourceDetailSchema>>;
+export type Memory = Readonly<z.infer<typeof memorySchema>>;
 export type Place = Readonly<z.infer<typeof placeSchema>>;
 export type Destination = Readonly<z.infer<typeof destinationSchema>>;
 export type OutputLine = Readonly<z.infer<typeof outputLineSchema>>;

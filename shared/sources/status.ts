@@ -5,11 +5,17 @@ import type { Status } from './source.ts';
 export const STATUS_WORDS: Readonly<Record<Status, string>> = {
   connecting: 'connecting',
   connected: 'connected',
+  asleep: 'asleep',
   needs_auth: 'needs auth',
   unreachable: 'unreachable',
   disabled: 'disabled',
   untrusted: 'untrusted',
 };
+
+/** Whether its tools are known, and nothing is known to be wrong. */
+export function isReady(status: Status): boolean {
+  return status === 'connected' || status === 'asleep';
+}
 
 export const ASK_REASON_WORDS: Readonly<Record<AskReason, string>> = {
   may_change_data: 'may change data',

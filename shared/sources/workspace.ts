@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { problemSchema } from '../problem.ts';
 import { modelEntrySchema } from '../settings.ts';
-import { kindSchema } from './definition.ts';
+import { kindSchema, lifecycleSchema } from './definition.ts';
 import { sourceSummarySchema } from './source.ts';
 import { sourceDraftSchema } from './source-draft.ts';
 
@@ -35,6 +35,8 @@ export const workspaceViewSchema = z.object({
   userHome: z.string(),
   project: projectSchema.optional(),
   sources: z.array(sourceSummarySchema),
+  /** That of the sources that do not give their own. */
+  lifecycle: lifecycleSchema,
   brokenFiles: z.array(fileProblemSchema),
   warnings: z.array(z.string()),
   /** No source starts until the core before this one has finished its calls. */

@@ -1,14 +1,14 @@
 import type { Surveyed } from '#shared/api/commands.ts';
 import { explain } from '#shared/failure.ts';
-import { STATUS_WORDS, transportOf } from '#shared/sources/status.ts';
+import { isReady, STATUS_WORDS, transportOf } from '#shared/sources/status.ts';
 import { clip, count, oneLine } from '#shared/text.ts';
 import type { Invocation } from '../invocation.ts';
 import { configWarningsIn, errorJson, withHint } from '../problems.ts';
 import { note, print, printJson } from '../terminal.ts';
 
 /** Without slugs, for every source. */
-export async function mcp({ request, json }: Invocation, slugs: string[]): Promise<number> {
-  const sources = await request('sources.survey', { slugs });
+export async function mcp({ request, json }: Invocation, slugs: string[], wake = false): Promise<number> {
+  const sources = await request('sources.survey', { slugs, wake });
   const view = await request('workspace.get');
   const warnings = [...configWarningsIn(view), ...sources.flatMap(warningsOf)];
   const [broken] = view.brokenFiles;
@@ -36,7 +36,7 @@ export async function mcp({ request, json }: Invocation, slugs: string[]): Promi
 
 function printSource({ slug, kind, status, problem, output, tools }: Surveyed): void {
   print(
-    `${slug} (${kind}): ${STATUS_WORDS[status]}${status === 'connected' ? `, ${count(tools.length, 'tool')}` : ''}`,
+    `${slug} (${kind}): ${STATUS_WORDS[status]}${isReady(status) ? `, ${count(tools.length, 'tool')}` : ''}`,
   );
   if (problem) print(`  ${explain(withHint(problem, slug))}`);
   for (const line of output) print(`  | ${line}`);

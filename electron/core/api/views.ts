@@ -27,6 +27,7 @@ export function workspaceViewOf(
     userHome: owner.userHome,
     project: current.project,
     sources: workspace.roster.all.map((source) => summaryOf(source, guard)),
+    lifecycle: current.mcp.lifecycle,
     brokenFiles: [...current.brokenFiles],
     warnings: [
       ...(isWindow ? ofStorage : []),

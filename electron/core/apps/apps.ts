@@ -12,6 +12,7 @@ import { isWebUrl } from '#shared/url.ts';
 import type { Chats } from '../chats/chats.ts';
 import type { Ask } from '../inbox/asking.ts';
 import type { AskUser } from '../inbox/inbox.ts';
+import { stayAwake } from '../sources/sleep/stay-awake.ts';
 import type { Source } from '../sources/source.ts';
 import { digestOf } from '../system/files.ts';
 import { checkIsInChat } from '../tools/catalog.ts';
@@ -56,8 +57,11 @@ export function createApps(chats: Chats, current: () => Surroundings) {
   const apps = new Map<string, App>();
 
   /** By scope as well as name, so a chat's app never reaches another source that has taken that name. */
+  const find = (sourceId: string | undefined) =>
+    current().gate.roster.all.find(({ configured }) => configured.id === sourceId);
+
   function sourceOf(sourceId: string | undefined): Source {
-    const source = current().gate.roster.all.find(({ configured }) => configured.id === sourceId);
+    const source = find(sourceId);
     if (!source) throw new Failure({ code: 'unknown_source', message: 'Its source is no longer there.' });
     return source;
   }
@@ -81,6 +85,7 @@ export function createApps(chats: Chats, current: () => Surroundings) {
     async open(chatId: string, callId: string): Promise<OpenedApp> {
       const call = callsIn(chats.transcript(chatId).entries).find(({ id }) => id === callId);
       const source = sourceOf(call?.source?.id);
+      using _awake = source.keepAwake();
       const closed = new AbortController();
       const [uri, { excluded }] = [call?.app ?? '', chats.terms.of(chatId)];
       const contents = await readResource(current().gate, source, uri, {
@@ -110,6 +115,7 @@ export function createApps(chats: Chats, current: () => Surroundings) {
         count: tally(1000),
         lines: new Map(),
       });
+      stayAwake(() => find(source.configured.id), closed.signal);
       return { id, url, reaches, modes: meta.ui.availableDisplayModes };
     },
 

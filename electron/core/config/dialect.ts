@@ -130,6 +130,7 @@ function respell(entry: JsonObject): JsonObject {
     oauth: respellOAuth(entry),
     // Only an import reads VS Code's field of this name.
     sandbox: isSandboxOfVsCode(fields.sandbox) ? undefined : fields.sandbox,
+    lifecycle: isLifecycleOfMcporter(fields.lifecycle) ? undefined : fields.lifecycle,
     enabled: fields.enabled ?? negate(entry.disabled),
     startup_timeout_ms: fields.startup_timeout_ms ?? inMilliseconds(entry.startup_timeout_sec, 1000),
   });
@@ -137,6 +138,11 @@ function respell(entry: JsonObject): JsonObject {
 
 export function isSandboxOfVsCode(sandbox: unknown): sandbox is JsonObject {
   return isObject(sandbox) && ('filesystem' in sandbox || 'network' in sandbox);
+}
+
+/** Its field of this name is about its own daemon, and says nothing of how a server is to run here. */
+function isLifecycleOfMcporter(lifecycle: unknown): boolean {
+  return isObject(lifecycle) || lifecycle === 'keep-alive' || lifecycle === 'ephemeral';
 }
 
 /** A time in some unit, as a number or in quotes. Nothing if it is none that a timer can wait. */

@@ -3,7 +3,7 @@ import { type ClientSettings, clientSettingsSchema } from '#shared/clients/clien
 import { Failure } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
 import { type ModelSettings, modelSettingsSchema } from '#shared/settings.ts';
-import type { Definition } from '#shared/sources/definition.ts';
+import type { Definition, Lifecycle } from '#shared/sources/definition.ts';
 import { RESERVED_SLUG, slugOf } from '#shared/sources/slug.ts';
 import { readText, rewriteText, withLock } from '../system/files.ts';
 import type { Config } from './config.ts';
@@ -141,6 +141,15 @@ export function switchSkill(config: Config, name: string, isOff: boolean): Promi
     const others = config.current.skillsOff.filter((each) => each !== name);
     return setValue(text, path, isOff ? [...others, name] : others);
   };
+  return editing(config, () => {
+    editFiles([{ file: settingsFile(config.home), apply }]);
+    config.reload();
+  });
+}
+
+/** For every source that does not give its own. */
+export function setUsualLifecycle(config: Config, lifecycle: Lifecycle): Promise<void> {
+  const apply = (text: string) => setValue(text, ['mcp', 'lifecycle'], lifecycle);
   return editing(config, () => {
     editFiles([{ file: settingsFile(config.home), apply }]);
     config.reload();

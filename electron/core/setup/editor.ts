@@ -2,7 +2,7 @@ import { ignore } from '#shared/abort.ts';
 import { Failure } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
 import type { Offer } from '#shared/problem.ts';
-import type { Definition } from '#shared/sources/definition.ts';
+import type { Definition, Lifecycle } from '#shared/sources/definition.ts';
 import type { Denial, SandboxOffer } from '#shared/sources/sandbox-schemas.ts';
 import { isPlaceholder } from '#shared/sources/secret-look.ts';
 import type { Destination, Trial } from '#shared/sources/source.ts';
@@ -150,6 +150,10 @@ export function createEditor(context: SourceContext, roster: Roster, guard: Guar
       const [off, on] = [{ enabled: false }, {}];
       await changeSource(config, slug, enabled ? { before: off, after: on } : { before: on, after: off });
       await roster.retired();
+    },
+
+    async setLifecycle(slug: string, lifecycle: Lifecycle): Promise<void> {
+      await changeSource(config, slug, { before: {}, after: { lifecycle } });
     },
 
     /** It is no longer told of the open project. */

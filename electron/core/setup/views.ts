@@ -2,7 +2,7 @@
 import { redact } from '#shared/redact.ts';
 import type { Definition } from '#shared/sources/definition.ts';
 import type { SandboxView } from '#shared/sources/sandbox-schemas.ts';
-import type { SourceDetail, SourceSummary } from '#shared/sources/source.ts';
+import type { Memory, SourceDetail, SourceSummary } from '#shared/sources/source.ts';
 import { draftOf } from '../config/form/draft.ts';
 import { sourceId } from '../config/merge.ts';
 import { planRemoval } from '../config/writing/plan.ts';
@@ -14,6 +14,7 @@ import { isHidden, treatmentOf } from '../permissions/policy.ts';
 import type { LaunchNotes } from '../sources/launch/launch.ts';
 import type { Source } from '../sources/source.ts';
 import type { Mask } from '../system/mask.ts';
+import { memoryOf } from '../system/processes.ts';
 import { catalogOf, type CatalogTool, isMeantFor } from '../tools/catalog.ts';
 
 export function targetOf(definition: Definition): string {
@@ -37,12 +38,21 @@ export function summaryOf(source: Source, guard: Guard): SourceSummary {
     changeCount: guard.pinnedOf(source).filter(({ state }) => state !== 'same').length,
     offers: source.listing?.offers ?? { resources: false, prompts: false },
     revisions: source.library.revisions,
+    lifecycle: configured.definition.lifecycle,
+    idleMs: source.idleMs,
+    keepsLists: source.keptLists !== undefined,
     signingIn: access.signingIn,
     registered: configured.scope.kind === 'script',
     isBundle: configured.scope.kind === 'home' && configured.definition.installed?.bundle === true,
     confined: kind === 'stdio' && Boolean(configured.definition.sandbox),
     revision: server.revision,
   };
+}
+
+/** Nothing, unless it is a local server that is running. */
+export async function memoryViewOf({ server }: Source): Promise<Memory | undefined> {
+  const tree = (await server.connection?.processes?.()) ?? [];
+  return tree.length > 0 ? { bytes: await memoryOf(tree), processes: tree.length } : undefined;
 }
 
 export function sandboxViewOf({ sandbox }: LaunchNotes, mask: Mask): SandboxView | undefined {

@@ -2,24 +2,14 @@ import { z } from 'zod';
 import { ignore } from '#shared/abort.ts';
 import { Failure } from '#shared/failure.ts';
 import type { JsonObject } from '#shared/json.ts';
-import { MAX_ATTACHMENT_MB, MAX_LIST_MB } from '#shared/limits.ts';
-import {
-  type Completion,
-  type Message,
-  type PromptList,
-  promptSchema,
-  type ResourceList,
-  resourceSchema,
-} from '#shared/protocol/resource.ts';
+import type { Completion, Lists, Message, PromptList, ResourceList } from '#shared/protocol/resource.ts';
 import { type Content, contentSchema, resourceContentsSchema } from '#shared/protocol/tool.ts';
-import { clip, count } from '#shared/text.ts';
 import { throttle } from '../../platform/throttle.ts';
 import type { Mask } from '../system/mask.ts';
 import type { Connection } from './connection/connection.ts';
 import type { Occasion } from './connection/exchanges.ts';
+import { type Ask, promptsOf, readAnswer, resourcesOf } from './lists.ts';
 
-const MAX_ITEMS = 5000;
-const MAX_PAGES = 200;
 const MAX_COMPLETIONS = 100;
 /** However often a server announces changes, whoever shows them hears of them no faster than this. */
 const CHANGE_MS = 500;
@@ -36,16 +26,23 @@ interface Owner {
   readonly connect: () => Promise<Connection>;
   readonly offers: (capability: 'resources' | 'prompts') => boolean;
   readonly request: (method: string, params: JsonObject, occasion: Occasion) => Promise<JsonObject>;
+  /** The lists to give while there is no connection. */
+  readonly kept: () => Lists | undefined;
   readonly changed: () => void;
+  readonly unfollowed: () => void;
 }
+
+type Loading<Kinds extends keyof Lists> = { [Kind in Kinds]?: Promise<Lists[Kind]> };
 
 /** One source's resources and prompts. A list is fetched when it is first wanted, and kept until it changes. */
 export class Library {
   /** They grow when a list, or the watched resource, has changed. */
   readonly revisions = { lists: 0, watched: 0 };
   readonly #owner: Owner;
-  #lists: { resources?: Promise<ResourceList>; prompts?: Promise<PromptList> } = {};
+  #lists: Loading<keyof Lists> = {};
   readonly #followed = new Map<string, AbortController>();
+  /** Until its server turns out to have no subscriptions. */
+  #canFollow = true;
   #onUpdate: (uri: string) => void = ignore;
 
   constructor(owner: Owner) {
@@ -60,49 +57,34 @@ export class Library {
   readonly #announceLists = this.#announce('lists');
   readonly #announceWatched = this.#announce('watched');
 
-  readonly listsChanged = (): void => {
+  /** Whether it is subscribed to a resource. */
+  get isFollowing(): boolean {
+    return this.#followed.size > 0 && this.#canFollow;
+  }
+
+  /** With `quietly`, they only may have, and whoever finds out will say so. */
+  listsChanged(quietly = false): void {
     this.#lists = {};
-    this.#announceLists();
-  };
+    if (!quietly) this.#announceLists();
+  }
 
   resourceChanged(uri: string): void {
     if (this.#followed.size > 0) this.#onUpdate(uri);
   }
 
   /** A new connection knows nothing of what the last one was asked. */
-  reconnected(): void {
-    if (this.#lists.resources ?? this.#lists.prompts) this.listsChanged();
+  reconnected(quietly = false): void {
+    if (this.#lists.resources ?? this.#lists.prompts) this.listsChanged(quietly);
     for (const [uri, { signal }] of this.#followed)
       this.#subscribe(uri, signal).then(() => this.resourceChanged(uri), ignore);
   }
 
   resources(): Promise<ResourceList> {
-    return (this.#lists.resources ??= this.#unlessFailed(async () => {
-      const warnings: string[] = [];
-      const { withVariables } = await import('./templates.ts');
-      const [resources, templates] = await Promise.all([
-        this.#list('resources', 'resources/list', 'resources', resourceSchema, warnings),
-        // Many servers that have no templates do not know the method.
-        this.#list(
-          'resources',
-          'resources/templates/list',
-          'resourceTemplates',
-          withVariables,
-          warnings,
-        ).catch(() => []),
-      ]);
-      return { resources, templates, warnings };
-    }));
+    return this.#list('resources', resourcesOf);
   }
 
   prompts(): Promise<PromptList> {
-    return (this.#lists.prompts ??= this.#unlessFailed(async () => {
-      const warnings: string[] = [];
-      return {
-        prompts: await this.#list('prompts', 'prompts/list', 'prompts', promptSchema, warnings),
-        warnings,
-      };
-    }));
+    return this.#list('prompts', promptsOf);
   }
 
   async read(uri: string, occasion: Occasion): Promise<Content[]> {
@@ -142,6 +124,7 @@ export class Library {
       if (uris.includes(uri)) continue;
       this.#followed.delete(uri);
       abort.abort();
+      this.#owner.unfollowed();
     }
     const added = [...new Set(uris)].filter((uri) => !this.#followed.has(uri));
     await Promise.all(
@@ -155,50 +138,26 @@ export class Library {
 
   async #subscribe(uri: string, until: AbortSignal): Promise<void> {
     const connection = await this.#owner.connect();
+    this.#canFollow = connection.capabilities.resources?.subscribe === true;
+    if (!this.#canFollow) this.#owner.unfollowed();
     if (!until.aborted) await connection.watch(uri, until);
   }
 
-  #unlessFailed<List>(load: () => Promise<List>): Promise<List> {
-    const loading = load();
-    loading.catch(() => (this.#lists = {}));
-    return loading;
-  }
-
-  async #list<Item>(
-    capability: 'resources' | 'prompts',
-    method: string,
-    key: string,
-    schema: z.ZodType<Item>,
-    warnings: string[],
-  ): Promise<Item[]> {
-    await this.#owner.connect();
-    if (!this.#owner.offers(capability)) return [];
-    const pageSchema = z.looseObject({ [key]: z.array(z.unknown()) });
-    const cursors = new Set<unknown>();
-    let given: unknown[] = [];
-    let cursor: unknown;
-    let bytes = 0;
-    let limit: string | undefined;
-    do {
-      cursors.add(cursor);
-      const page: JsonObject = await this.#fetch(method, { cursor }, pageSchema, BACKGROUND);
-      given = given.concat(page[key]);
-      cursor = page.nextCursor ?? undefined;
-      bytes += bytesIn(page);
-      limit = limitReached(given.length, cursors.size, bytes);
-    } while (!cursors.has(cursor) && !limit);
-
-    const kept = given.slice(0, MAX_ITEMS);
-    const items = kept.flatMap((item) => schema.safeParse(item).data ?? []);
-    if (cursor !== undefined || given.length > MAX_ITEMS)
-      warnings.push(
-        `The answer to ${method} ${limit ? `is past the limit of ${limit}` : 'never ends'}, and was cut off.`,
-      );
-    if (items.length < kept.length)
-      warnings.push(
-        `The answer to ${method} had ${count(kept.length - items.length, 'item')} that could not be read.`,
-      );
-    return items;
+  /** A server that sleeps is not woken for a list that was kept. */
+  #list<Kind extends keyof Lists>(
+    kind: Kind,
+    load: (ask: Ask | undefined) => Promise<Lists[Kind]>,
+  ): Promise<Lists[Kind]> {
+    const { kept, connect, offers } = this.#owner;
+    const known = kept()?.[kind];
+    if (known) return Promise.resolve(known);
+    const lists: Loading<Kind> = this.#lists;
+    return (lists[kind] ??= connect()
+      .then(() => load(offers(kind) ? (method, params) => this.#ask(method, params, BACKGROUND) : undefined))
+      .catch((error: unknown) => {
+        this.#lists = {};
+        throw error;
+      }));
   }
 
   async #fetch<Result>(
@@ -207,40 +166,13 @@ export class Library {
     schema: z.ZodType<Result>,
     occasion: Occasion,
   ): Promise<Result> {
-    const { request } = this.#owner;
-    const answer = await request(method, params, occasion).catch((error: unknown) => {
+    return readAnswer(method, await this.#ask(method, params, occasion), schema);
+  }
+
+  #ask(method: string, params: JsonObject, occasion: Occasion): Promise<JsonObject> {
+    return this.#owner.request(method, params, occasion).catch((error: unknown) => {
       occasion.signal.throwIfAborted();
       throw new Failure(this.#owner.mask().problem(error));
     });
-    if (bytesIn(answer) > MAX_ATTACHMENT_MB * 1e6)
-      throw new Failure({
-        code: 'too_large',
-        message: `It is larger than the limit of ${MAX_ATTACHMENT_MB} MB.`,
-      });
-    const { data, error } = schema.safeParse(answer);
-    if (!error) return data;
-    const field = clip(error.issues[0]?.path.join('.') ?? '', 100);
-    throw new Failure({
-      code: 'invalid_result',
-      message: `The server's answer to ${method} cannot be used: ${field} is not what the protocol gives there.`,
-    });
   }
-}
-
-/** In words, the limit that keeps a list from growing further, if one does. */
-function limitReached(items: number, pages: number, bytes: number): string | undefined {
-  if (items >= MAX_ITEMS) return count(MAX_ITEMS, 'item');
-  if (pages >= MAX_PAGES) return count(MAX_PAGES, 'page');
-  return bytes >= MAX_LIST_MB * 1e6 ? `${MAX_LIST_MB} MB` : undefined;
-}
-
-/** The size of its texts and files. Base64 takes four characters for three bytes. */
-function bytesIn(answer: JsonObject): number {
-  let bytes = 0;
-  JSON.stringify(answer, (key, value: unknown) => {
-    if (typeof value !== 'string') return value;
-    bytes += key === 'blob' || key === 'data' ? value.length * 0.75 : Buffer.byteLength(value);
-    return '';
-  });
-  return bytes;
 }

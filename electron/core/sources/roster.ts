@@ -80,6 +80,7 @@ export class Roster {
       const source = kept ?? new Source(this.#context, configured, terms, this.#options);
       source.configured = configured;
       this.#members.set(configured.id, source);
+      source.server.reconsider();
       source.changed();
     }
     for (const source of before.values()) this.#retire(source);
@@ -97,9 +98,10 @@ export class Roster {
     this.reconcile();
   }
 
-  /** Tries every source that is not connected, in parallel, and waits for them all. */
+  /** Tries every source that is neither connected nor asleep, in parallel, and waits for them all. */
   async connectAll(): Promise<void> {
-    await Promise.allSettled(this.all.map((source) => source.connect().then(() => source.relisted)));
+    const awake = this.all.filter(({ status }) => status !== 'asleep');
+    await Promise.allSettled(awake.map((source) => source.connect().then(() => source.relisted)));
   }
 
   /** After sleep, a change of network or a spell away, makes every status true again. */
@@ -115,7 +117,7 @@ export class Roster {
   async signIn(source: Source): Promise<void> {
     if (!source.usable && source.problem) throw new Failure(source.problem);
     // The server's 401 says where its provider is, and which scope it wants.
-    if (source.status === 'connecting') await source.connect().catch(ignore);
+    if (source.status === 'connecting' || source.status === 'asleep') await source.connect().catch(ignore);
     await source.access.signIn(source.configured.name, source.server.challenge);
     this.credentialsChanged(source);
   }

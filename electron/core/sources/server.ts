@@ -1,5 +1,5 @@
-import { ignore, unlessAborted } from '#shared/abort.ts';
-import { causesOf, Failure } from '#shared/failure.ts';
+import { ignore, settlesWithin, unlessAborted } from '#shared/abort.ts';
+import { causesOf, explain, Failure } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Kind } from '#shared/sources/definition.ts';
@@ -15,19 +15,29 @@ import { nextSerial } from '../system/serial.ts';
 import type { Access } from './access.ts';
 import type { Answerer } from './connection/client.ts';
 import type { Connection } from './connection/connection.ts';
-import type { Occasion, Party } from './connection/exchanges.ts';
+import type { Limits, Occasion, Party } from './connection/exchanges.ts';
 import { DEFAULT_STARTUP_TIMEOUT_MS, type SourceContext } from './context.ts';
 import { closedHold, type Hold } from './hold.ts';
 import type { LaunchNotes } from './launch/launch.ts';
 import type { Library } from './library.ts';
 import { OutputLog } from './output-log.ts';
+import { Refresher } from './refresher.ts';
 import { retryDelay, STABLE_MS } from './retry.ts';
 import { resolvesAlike } from './sharing.ts';
+import { IdleClock } from './sleep/idle-clock.ts';
+import { LateTools } from './sleep/late-tools.ts';
+import { longestOf } from './sleep/lifecycle.ts';
+import { ListKeeper } from './sleep/list-keeper.ts';
 import { ToolList } from './tool-list.ts';
 import { Traffic } from './traffic.ts';
 
+/** A start waits this long for the lists that are to be kept. Slower ones arrive beside the first call. */
+const LISTS_WAIT_MS = 1000;
+
 type State =
   | { readonly tag: 'idle' }
+  /** Not running either, but its tools are known, and it starts only when it is needed. */
+  | { readonly tag: 'asleep' }
   | { readonly tag: 'held'; readonly hold: Hold }
   /** A retry in the background goes on `showing` the last problem, so that the status does not flicker. */
   | {
@@ -42,6 +52,7 @@ type State =
       readonly problem: Problem;
       readonly retry?: NodeJS.Timeout;
       readonly awaitsUser: boolean;
+      readonly hasRested?: boolean;
     };
 
 /** A workspace's source, as the server that it uses knows it. */
@@ -53,6 +64,11 @@ export interface Holder {
   readonly party: Party;
   readonly access: Access;
   readonly library: Library;
+  readonly limits: Limits;
+  /** How long the server may go unused. Without this, the holder wants it to run always. */
+  readonly idleMs: number | undefined;
+  /** It has a call, a task, an app or a subscription open. A server's question always belongs to one of those. */
+  readonly isBusy: boolean;
   readonly announce: () => void;
   /** The server has turned out to depend on its project, and this holder's is another. */
   readonly moveOn: () => void;
@@ -74,6 +90,12 @@ export class Server {
   readonly #after: () => Promise<unknown>;
   /** Connections and attempts that are on their way out. */
   readonly #leaving = new Map<Promise<unknown>, Connection | undefined>();
+  readonly #toolRefresher = new Refresher(() => this.#relist());
+  readonly #listKeeper: ListKeeper;
+  readonly #clock = new IdleClock(
+    () => this.#isBusy,
+    () => this.#rest(),
+  );
   #keeper: Holder;
   /** Set once it has asked for the project. */
   #told: { readonly project: string | undefined } | undefined;
@@ -86,6 +108,16 @@ export class Server {
     this.#after = after;
     this.#state = terms.hold ? { tag: 'held', hold: terms.hold } : { tag: 'idle' };
     this.tools = new ToolList(context, configured, terms.fingerprint);
+    this.#listKeeper = new ListKeeper({
+      tools: this.tools,
+      mask: this.mask,
+      limits: () => this.#keeper.limits,
+      onKept: (isFirst) => {
+        if (!isFirst) for (const { library } of this.holders) library.listsChanged();
+        this.#setClock();
+        this.changed();
+      },
+    });
   }
 
   /** The holder whose environment and project count: the window's, or else the oldest. */
@@ -106,17 +138,41 @@ export class Server {
   join(holder: Holder): void {
     this.holders.add(holder);
     this.#chooseKeeper();
-    if (holder.context.eager && this.#state.tag === 'idle') this.restart();
+    this.reconsider();
   }
 
   leave(holder: Holder): void {
     this.holders.delete(holder);
     this.#chooseKeeper();
+    this.reconsider();
+  }
+
+  /** Follows its holders' lifecycles. A server that is running goes on, and only its idle time changes. */
+  reconsider(): void {
+    const state = this.#state;
+    const holders = [...this.holders];
+    if (holders.length === 0) return;
+    if (state.tag === 'idle' || state.tag === 'asleep') {
+      // A listing of an early release does not say whether there are resources and prompts.
+      const canWait = ({ idleMs }: Holder) => idleMs !== undefined && this.tools.listing?.offers !== undefined;
+      const tag = holders.some(canWait) ? 'asleep' : 'idle';
+      if (holders.some((holder) => holder.context.eager && !canWait(holder))) this.restart();
+      else if (tag !== state.tag) this.#enter({ tag });
+    }
+    if (state.tag === 'connected') void this.#keepLists(state.connection);
+    // Its retries may have ended with its idle time.
+    if (state.tag === 'failed' && state.hasRested && this.#idleMs === undefined) this.#attempt(state.problem);
+    this.#setClock();
+  }
+
+  /** Something that a holder had open has ended. */
+  released(wasUse: boolean): void {
+    this.#clock.released(wasUse);
   }
 
   get status(): Status {
     if (this.#state.tag === 'held') return this.#state.hold.status;
-    if (this.#state.tag === 'connected') return 'connected';
+    if (this.#state.tag === 'connected' || this.#state.tag === 'asleep') return this.#state.tag;
     const { problem } = this;
     return problem ? (isAuthProblem(problem) ? 'needs_auth' : 'unreachable') : 'connecting';
   }
@@ -135,6 +191,11 @@ export class Server {
 
   get connection(): Connection | undefined {
     return this.#state.tag === 'connected' ? this.#state.connection : undefined;
+  }
+
+  /** Settles once a change to the tools that it has announced is known. */
+  get relisted(): Promise<void> {
+    return this.#toolRefresher.refreshed;
   }
 
   get kind(): Kind {
@@ -191,7 +252,7 @@ export class Server {
   /** Makes sure that a connection from earlier still works, and that the tools are as the server has them now. */
   async verify(): Promise<void> {
     await this.connection?.check();
-    if (this.connection) this.#relist();
+    if (this.connection) this.#toolRefresher.refresh();
   }
 
   /** Ends its connections and their process trees. */
@@ -199,6 +260,45 @@ export class Server {
     this.#enter({ tag: 'held', hold: closedHold(this.#keeper.configured) });
     for (const connection of this.#leaving.values()) void connection?.close();
     await Promise.allSettled(this.#leaving.keys());
+  }
+
+  get #idleMs(): number | undefined {
+    return longestOf([...this.holders].map(({ idleMs }) => idleMs));
+  }
+
+  get #isBusy(): boolean {
+    return this.holders.values().some(({ isBusy }) => isBusy);
+  }
+
+  /** The clock runs while there is something to end: a connection whose lists are kept, or retries. */
+  #setClock(): void {
+    const state = this.#state;
+    const canRest = state.tag === 'connected' ? this.tools.lists : state.tag === 'failed' && state.retry;
+    this.#clock.limit(canRest && this.tools.listing ? this.#idleMs : undefined);
+  }
+
+  /** A server that has failed goes on showing why, but is not tried again until it is needed. */
+  #rest(): void {
+    const state = this.#state;
+    if (state.tag === 'failed') {
+      this.#enter({ ...state, retry: undefined, hasRested: true });
+      return;
+    }
+    this.#setbacks = { worked: false, streak: 0 };
+    this.#enter({ tag: 'asleep' });
+  }
+
+  get #maySleep(): boolean {
+    return this.holders.values().some(({ idleMs }) => idleMs !== undefined);
+  }
+
+  async #keepLists(connection: Connection): Promise<void> {
+    if (this.#maySleep) {
+      await settlesWithin(this.#listKeeper.follow(connection), LISTS_WAIT_MS);
+      return;
+    }
+    this.#listKeeper.stop();
+    this.tools.keep(undefined);
   }
 
   #chooseKeeper(): void {
@@ -245,6 +345,8 @@ export class Server {
       last.abort.abort();
       this.#track(last.done);
     }
+    if (next.tag !== 'connected') this.#listKeeper.stop();
+    this.#setClock();
     this.changed();
   }
 
@@ -285,7 +387,7 @@ export class Server {
 
   async #open({ configured, context, access }: Holder, signal: AbortSignal): Promise<Connection> {
     const notes: LaunchNotes = { unset: [], environment: [] };
-    const announced = { change: false };
+    const late = new LateTools();
     try {
       // Two copies of a local server would fight over its files and ports.
       const local = this.kind === 'stdio';
@@ -299,7 +401,7 @@ export class Server {
 
       this.notes = notes;
       this.traffic.reconnecting();
-      const { connection, listing } = await openConnection(
+      const opened = await openConnection(
         context,
         { ...configured, mask: this.mask },
         {
@@ -307,37 +409,59 @@ export class Server {
           traffic: this.traffic,
           answerer: this.#answerer(),
           project: this.#tell,
-          onListsChanged: () => this.holders.forEach(({ library }) => library.listsChanged()),
+          onListsChanged: () => {
+            // Where lists are kept, a change is announced once it has turned out to be one.
+            for (const { library } of this.holders) library.listsChanged(this.tools.lists !== undefined);
+            this.#listKeeper.refresh();
+          },
           onResourceChanged: (uri) => this.holders.forEach(({ library }) => library.resourceChanged(uri)),
           notes,
           era: this.tools.listing?.era,
           signal,
           onLost: (lost, failure) => {
-            if (lost === this.connection) this.#fail(failure);
+            if (lost === this.connection) this.#lose(failure);
           },
           onToolsChanged: () => {
-            announced.change = true;
-            if (this.connection) this.#relist();
+            late.announced();
+            if (this.connection) this.#toolRefresher.refresh();
           },
         },
       );
+      const { connection } = opened;
       try {
+        const known = this.#maySleep ? this.tools.listing : undefined;
+        const listing = await late.awaited(opened, known, this.#startupMs, signal);
         signal.throwIfAborted();
         await this.tools.remember(listing, this.mask);
         signal.throwIfAborted();
+        await unlessAborted(this.#keepLists(connection), signal);
         if (connection.loss) throw connection.loss;
       } catch (error) {
         await connection.close();
         throw error;
       }
       this.#setbacks.worked = true;
+      this.#clock.released(true);
       this.#enter({ tag: 'connected', connection, since: performance.now() });
-      if (announced.change) this.#relist();
-      for (const { library } of this.holders) library.reconnected();
+      // Its lifecycle may have changed while it was starting.
+      this.reconsider();
+      if (late.isDue) this.#toolRefresher.refresh();
+      for (const { library } of this.holders) library.reconnected(this.tools.lists !== undefined);
       return connection;
     } catch (error) {
       throw signal.aborted ? error : new Failure(this.#fail(error));
     }
+  }
+
+  /** A server that would have slept anyway, and that nobody is using, is not started again only to wait. */
+  #lose(error: unknown): void {
+    const problem = this.mask.problem(error);
+    if (this.#idleMs === undefined || this.#isBusy || isAuthProblem(problem)) {
+      this.#fail(error);
+      return;
+    }
+    this.output.add(`It was lost while idle, and will be started when it is needed. ${explain(problem)}`, 'warning');
+    this.#rest();
   }
 
   #fail(error: unknown): Problem {
@@ -358,17 +482,18 @@ export class Server {
     return problem;
   }
 
-  #relist(): void {
-    const timeout = this.#keeper.configured.definition.startup_timeout_ms ?? DEFAULT_STARTUP_TIMEOUT_MS;
-    this.tools.refresh(async () => {
-      const { connection } = this;
-      try {
-        const listing = await connection?.listTools(timeout);
-        if (listing && connection === this.connection) await this.tools.remember(listing, this.mask);
-        this.changed();
-      } catch (error) {
-        if (connection === this.connection) this.#fail(error);
-      }
-    });
+  get #startupMs(): number {
+    return this.#keeper.configured.definition.startup_timeout_ms ?? DEFAULT_STARTUP_TIMEOUT_MS;
+  }
+
+  async #relist(): Promise<void> {
+    const { connection } = this;
+    try {
+      const listing = await connection?.listTools(this.#startupMs);
+      if (listing && connection === this.connection) await this.tools.remember(listing, this.mask);
+      this.changed();
+    } catch (error) {
+      if (connection === this.connection) this.#fail(error);
+    }
   }
 }

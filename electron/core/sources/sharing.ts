@@ -19,6 +19,8 @@ export function fingerprintOf({ definition, scope }: SourceSpec, project: string
     enabled: undefined,
     sensitive_tools: undefined,
     call_timeout_ms: undefined,
+    lifecycle: undefined,
+    idle_timeout_ms: undefined,
   };
   return digestOf(canonical([{ ...definition, ...ofTheSourceAlone }, followsProject ? project : undefined]));
 }

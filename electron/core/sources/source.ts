@@ -1,6 +1,7 @@
 import { Failure } from '#shared/failure.ts';
 import type { JsonObject } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
+import type { Lists } from '#shared/protocol/resource.ts';
 import type { Tool, ToolResult } from '#shared/protocol/tool.ts';
 import type { Status } from '#shared/sources/source.ts';
 import { AuthRequired } from '../auth/auth-required.ts';
@@ -17,6 +18,7 @@ import { closedHold, type Hold } from './hold.ts';
 import { Library } from './library.ts';
 import type { Pool } from './pool.ts';
 import type { Holder, Server } from './server.ts';
+import { idleTimeOf } from './sleep/lifecycle.ts';
 
 interface AllowedCall {
   readonly tool: Tool;
@@ -49,6 +51,8 @@ export class Source implements Holder {
   );
   #server: Server;
   #closed: Hold | undefined;
+  /** Its calls, requests, tasks and apps. */
+  #open = 0;
 
   constructor(
     context: SourceContext,
@@ -72,13 +76,17 @@ export class Source implements Holder {
     this.library = new Library({
       mask,
       changed: this.changed,
+      unfollowed: () => this.#server.released(true),
       connect: () => this.connect(),
+      kept: () => (this.#server.connection ? undefined : this.keptLists),
       offers: (capability) => this.listing?.offers?.[capability] === true,
       request: (method, params, occasion) =>
         this.#send(
           () => true,
           occasion,
           (connection, limits, own) => connection.request(method, params, limits, own),
+          // A server whose lists keep changing would otherwise be kept awake by whoever shows them.
+          !method.endsWith('/list'),
         ),
     });
     this.#pool = options.pool;
@@ -91,7 +99,27 @@ export class Source implements Holder {
   }
 
   get status(): Status {
-    return this.#closed?.status ?? this.#server.status;
+    const status = this.#closed?.status ?? this.#server.status;
+    // It sleeps on another workspace's terms. This one starts it as if it had never run.
+    return status === 'asleep' && this.idleMs === undefined ? 'connecting' : status;
+  }
+
+  get idleMs(): number | undefined {
+    return idleTimeOf(this.configured, this.context.config.current.mcp);
+  }
+
+  get isBusy(): boolean {
+    return this.#open > 0 || this.library.isFollowing;
+  }
+
+  get limits(): Limits {
+    return limitsOf(this.context.config.current.mcp, this.configured.definition.call_timeout_ms);
+  }
+
+  /** Its resources and prompts, if they can be listed without its server. Not once that turns the user away. */
+  get keptLists(): Lists | undefined {
+    const mayList = this.idleMs !== undefined && this.usable && this.status !== 'needs_auth';
+    return mayList ? this.#server.tools.lists : undefined;
   }
 
   get problem(): Problem | undefined {
@@ -127,7 +155,7 @@ export class Source implements Holder {
 
   /** Settles once a change to the tools that the server has announced is known. */
   get relisted(): Promise<void> {
-    return this.#server.tools.refreshed;
+    return this.#server.relisted;
   }
 
   readonly changed = (): void => this.#server.changed();
@@ -138,6 +166,17 @@ export class Source implements Holder {
     this.#server.join(this);
     this.library.reconnected();
   };
+
+  /** Keeps its server from falling asleep, but does not wake it. The idle time begins anew after a use. */
+  keepAwake(isUse = true): Disposable {
+    this.#open++;
+    return {
+      [Symbol.dispose]: () => {
+        this.#open--;
+        this.#server.released(isUse);
+      },
+    };
+  }
 
   /** The open connection, or a new one. The signal ends only the caller's wait. */
   async connect(signal?: AbortSignal): Promise<Connection> {
@@ -200,13 +239,15 @@ export class Source implements Holder {
     isRepeatable: (connection: Connection) => boolean,
     occasion: Occasion,
     send: (connection: Connection, limits: Limits, occasion: Occasion) => Promise<Result>,
+    isUse = true,
   ): Promise<Result> {
+    // Either the server is already on its way out, and this waits for the next, or it stays until this has ended.
+    using _awake = this.keepAwake(isUse);
     for (let tries = 1; ; tries++) {
       const connection = await this.connect(occasion.signal);
       const repeatable = isRepeatable(connection);
       try {
-        const limits = limitsOf(this.context.config.current.mcp, this.configured.definition.call_timeout_ms);
-        return await send(connection, limits, { ...occasion, party: this.party });
+        return await send(connection, this.limits, { ...occasion, party: this.party });
       } catch (error) {
         if (error instanceof AuthRequired) this.#server.challenge = error.challenge;
         if (!(error instanceof Dropped)) throw error;

@@ -8,6 +8,7 @@ import type { ProblemCode } from '#shared/problem-code.ts';
 import type { ToolResult } from '#shared/protocol/tool.ts';
 import type { Occasion } from './connection/exchanges.ts';
 import { taskIn, type TaskName, type TaskState } from './edge/tasks.ts';
+import { stayAwake } from './sleep/stay-awake.ts';
 import type { Source } from './source.ts';
 
 const POLL_MS = { least: 250, usual: 1000, most: 30_000 };
@@ -39,6 +40,7 @@ export async function followTask(first: TaskState, following: Following): Promis
   let refusals = 0;
   onStatus(first.message ?? 'Working');
   try {
+    stayAwake(() => unlessGone(source), over.signal);
     for (let wait = POLL_MS.least; ;) {
       await sleep(wait, undefined, { signal }).catch(ignore);
       signal.throwIfAborted();
@@ -115,6 +117,15 @@ function stepper(task: TaskName, source: () => Source, occasion: Occasion): () =
     if (ready.length > 0) await ask('tasks/update', { inputResponses: Object.fromEntries(ready) });
     return { state };
   };
+}
+
+/** The next question about the task says that its source is gone. */
+function unlessGone(source: () => Source): Source | undefined {
+  try {
+    return source();
+  } catch {
+    return undefined;
+  }
 }
 
 function lost(cause: Problem): Failure {

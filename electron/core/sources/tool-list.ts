@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
+import type { Lists } from '#shared/protocol/resource.ts';
 import type { Tool } from '#shared/protocol/tool.ts';
 import { isPinned, type SourceSpec } from '../config/merge.ts';
 import type { Listing } from '../storage/listing-store.ts';
@@ -8,47 +8,29 @@ import { asPin } from '../storage/pin-store.ts';
 import type { Mask } from '../system/mask.ts';
 import type { SourceContext } from './context.ts';
 
-const RELIST_PAUSE_MS = 250;
-
 /** What one source is known to offer: from the cache at first, and then as its server last said. */
 export class ToolList {
   listing: Listing | undefined;
+  /** Its resources and prompts, which are kept only for a server that may sleep. */
+  lists: Lists | undefined;
   readonly #context: SourceContext;
   readonly #source: SourceSpec;
   readonly #fingerprint: string;
-  #refreshing: Promise<void> | undefined;
-  #lastRefresh = -Infinity;
-  #announcements = 0;
 
   constructor(context: SourceContext, source: SourceSpec, fingerprint: string) {
     this.#context = context;
     this.#source = source;
     this.#fingerprint = fingerprint;
-    this.listing = context.listings.get(source.id, fingerprint);
-  }
-
-  /** Settles once the refresh that is under way, if any, is over. */
-  get refreshed(): Promise<void> {
-    return this.#refreshing ?? Promise.resolve();
-  }
-
-  /** However often a server announces changes, one `relist` runs at a time, after a pause, and one more after the last. */
-  refresh(relist: () => Promise<void>): void {
-    this.#announcements++;
-    const run = async () => {
-      await sleep(Math.max(0, this.#lastRefresh + RELIST_PAUSE_MS - performance.now()));
-      const seen = this.#announcements;
-      await relist();
-      this.#lastRefresh = performance.now();
-      this.#refreshing = undefined;
-      if (this.#announcements > seen) this.refresh(relist);
-    };
-    this.#refreshing ??= run();
+    const cached = context.listings.get(source.id, fingerprint);
+    if (!cached) return;
+    const { lists, ...listing } = cached;
+    this.listing = listing;
+    this.lists = lists;
   }
 
   /** Throws if a first listing cannot be pinned, since nothing could then be checked against it. */
   async remember(listing: Listing, mask: Mask): Promise<void> {
-    const { pins, listings } = this.#context;
+    const { pins } = this.#context;
     const { id } = this.#source;
     // Older pins may hold what has become a secret since.
     if (isPinned(this.#source))
@@ -57,7 +39,13 @@ export class ToolList {
         (pinned) => mask.inMessage(pinned) ?? [...listing.tools, ...(listing.skills ?? []).map(asPin)],
       );
     this.listing = listing;
-    listings.put(id, this.#fingerprint, listing);
+    this.#store();
+  }
+
+  keep(lists: Lists | undefined): void {
+    if (lists === this.lists) return;
+    this.lists = lists;
+    this.#store();
   }
 
   /** A call is allowed on the strength of a definition, which may have come from the cache. */
@@ -74,5 +62,10 @@ export class ToolList {
         message: `"${tool.name}" has just changed, so it was not run. Call it again.`,
       });
     }
+  }
+
+  #store(): void {
+    const { listing, lists } = this;
+    if (listing) this.#context.listings.put(this.#source.id, this.#fingerprint, { ...listing, lists });
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { listsSchema } from '#shared/protocol/resource.ts';
 import { serverSkillSchema } from '#shared/protocol/skill.ts';
 import { toolSchema } from '#shared/protocol/tool.ts';
 import type { Database } from './database.ts';
@@ -14,26 +15,29 @@ const listingSchema = z.object({
   era: z.enum(['legacy', 'modern', 'headers']).optional(),
 });
 
+const cachedSchema = listingSchema.extend({ lists: listsSchema.optional() });
+
 /** What a source last said of itself. */
 export type Listing = Readonly<z.infer<typeof listingSchema>>;
+type Cached = Readonly<z.infer<typeof cachedSchema>>;
 export type ListingStore = ReturnType<typeof createListingStore>;
 
 /** A cache: a listing is good only for the launch settings, named by `fingerprint`, that produced it. */
 export function createListingStore(db: Database) {
   return {
-    get(sourceId: string, fingerprint: string): Listing | undefined {
+    get(sourceId: string, fingerprint: string): Cached | undefined {
       try {
         const row = db
           .prepare('SELECT listing FROM listings WHERE source_id = ? AND fingerprint = ?')
           .get(sourceId, fingerprint);
-        return row && listingSchema.parse(JSON.parse(String(row.listing)));
+        return row && cachedSchema.parse(JSON.parse(String(row.listing)));
       } catch {
         // The server will say it again.
         return undefined;
       }
     },
 
-    put(sourceId: string, fingerprint: string, listing: Listing): void {
+    put(sourceId: string, fingerprint: string, listing: Cached): void {
       db.writeSometime(() =>
         db
           .prepare('REPLACE INTO listings VALUES (?, ?, ?)')

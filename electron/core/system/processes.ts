@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { z } from 'zod';
@@ -12,6 +13,8 @@ export type Identity = Readonly<z.infer<typeof identitySchema>>;
 export interface ProcessInfo extends Identity {
   readonly parent: number;
   readonly group: number;
+  /** Its resident memory, where the listing gives that. */
+  readonly kilobytes?: number;
 }
 
 const TERM_GRACE_MS = 1500;
@@ -49,6 +52,17 @@ export async function treeOf(
   );
   for (const member of tree) for (const next of children.get(member.pid) ?? []) tree.add(next);
   return [...tree];
+}
+
+/** The bytes that they hold in memory. What they share, such as a program's code, counts for each. */
+export async function memoryOf(processes: readonly ProcessInfo[]): Promise<number> {
+  // Linux lists it in pages, whose size Node cannot tell.
+  const ofLinux = async (pid: number) => {
+    const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '');
+    return Number(/^VmRSS:\s*(\d+)/m.exec(status)?.[1] ?? 0);
+  };
+  const sizes = await Promise.all(processes.map(async ({ pid, kilobytes }) => kilobytes ?? ofLinux(pid)));
+  return sizes.reduce((sum, kilobytes) => sum + kilobytes * 1024, 0);
 }
 
 /** Asks a tree to end, and kills whatever is left, or has been started, after a grace period. */
@@ -100,11 +114,12 @@ function readProcStat(pid: number): ProcessInfo[] {
 }
 
 function askPs(): Promise<ProcessInfo[]> {
-  return readTable('/bin/ps', ['-ax', '-o', 'pid=,ppid=,pgid=,lstart=']);
+  return readTable('/bin/ps', ['-ax', '-o', 'pid=,ppid=,pgid=,rss=,lstart=']);
 }
 
 async function askPowerShell(): Promise<ProcessInfo[]> {
-  const row = "'{0} {1} 0 {2}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToFileTimeUtc()";
+  const row =
+    "'{0} {1} 0 {2} {3}' -f $_.ProcessId, $_.ParentProcessId, [long]($_.WorkingSetSize / 1024), $_.CreationDate.ToFileTimeUtc()";
   const script = `Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { ${row} }`;
   const all = await readTable('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', script]);
   // Windows keeps the id of a dead parent, and a younger process may have taken that id since.
@@ -117,11 +132,12 @@ async function askPowerShell(): Promise<ProcessInfo[]> {
 async function readTable(command: string, args: string[]): Promise<ProcessInfo[]> {
   const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
   const { stdout } = await promisify(execFile)(command, args, { env, windowsHide: true });
-  return [...stdout.matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+(.*\S)/gm)].map(
-    ([, pid, parent, group, start = '']) => ({
+  return [...stdout.matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+(.*\S)/gm)].map(
+    ([, pid, parent, group, kilobytes, start = '']) => ({
       pid: Number(pid),
       parent: Number(parent),
       group: Number(group),
+      kilobytes: Number(kilobytes),
       start,
     }),
   );

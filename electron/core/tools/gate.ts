@@ -101,6 +101,7 @@ export async function admit(
     return () => Promise.resolve(outcome);
   }
   return async () => {
+    using _awake = source.keepAwake();
     let finish;
     const withDenials = watchSandbox(source, admitted.args, caller.verbatim);
     try {
@@ -121,6 +122,8 @@ async function obtainConsent(
 ): Promise<Admitted> {
   const { source, tool } = request;
   const grant = { sourceId: source.configured.id, tool };
+  // The user may take longer to answer than the server stays idle.
+  using _awake = source.keepAwake();
   const ofAll = { ...grant, tool: EVERY_TOOL };
   // Someone who types a tool's name means the server's tools as they are now, not as they were cached.
   if (caller.mode() === 'typed') await source.connect(caller.signal).then(() => source.relisted);

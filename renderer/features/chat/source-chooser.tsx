@@ -2,6 +2,7 @@ import { ChevronDown } from 'lucide-react';
 import { useState } from 'react';
 import type { ChatSummary } from '#shared/chats/chat.ts';
 import { isLeftOut } from '#shared/chats/left-out.ts';
+import { isReady } from '#shared/sources/status.ts';
 import { count, matches } from '#shared/text.ts';
 import { Avatar } from '../../ui/avatar.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -67,7 +68,7 @@ export function SourceChooser({ chat }: { chat: ChatSummary | undefined }) {
             />
             <Avatar name={source.name} />
             <span className="flex-1 truncate">{source.name}</span>
-            {source.status === 'connected' ? (
+            {isReady(source.status) ? (
               <span className="shrink-0 text-xs text-muted-foreground">
                 {count(source.toolCount, 'tool')}
               </span>

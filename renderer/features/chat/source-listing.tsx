@@ -1,5 +1,6 @@
 import { explain } from '#shared/failure.ts';
 import type { SourceSummary } from '#shared/sources/source.ts';
+import { isReady } from '#shared/sources/status.ts';
 import { count } from '#shared/text.ts';
 import { Avatar } from '../../ui/avatar.tsx';
 import { StatusWord } from '../sources/status.tsx';
@@ -28,12 +29,12 @@ function Listed({ source }: { source: SourceSummary }) {
         <Avatar name={name} />
         <span className="truncate font-medium">{name}</span>
         <StatusWord status={status} />
-        {status === 'connected' && (
+        {isReady(status) && (
           <span className="ml-auto shrink-0 text-xs text-muted-foreground">{count(toolCount, 'tool')}</span>
         )}
       </div>
       {problem && <p className="wrap-anywhere text-muted-foreground">{explain(problem)}</p>}
-      {status === 'connected' && (
+      {isReady(status) && (
         <ToolChips tools={detail?.tools.filter(({ treatment }) => treatment !== 'blocked') ?? []} />
       )}
     </section>

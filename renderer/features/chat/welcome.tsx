@@ -3,6 +3,7 @@ import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { ImportOffer } from '../import/import-offer.tsx';
 import { FirstModel } from '../settings/first-model.tsx';
+import { SleepOffer } from '../sleep/sleep-offer.tsx';
 import { useWorkspace } from '../workspace/store.ts';
 
 /** An empty chat, which shows whichever steps of the set-up are still to do. */
@@ -23,6 +24,7 @@ export function Welcome() {
         </p>
       </div>
       <ImportOffer />
+      <SleepOffer />
       {!hasSources && (
         <Callout
           tone="plain"

@@ -7,6 +7,7 @@ import { ChoiceField } from '../../ui/forms/choice.tsx';
 import { Checkbox, Note } from '../../ui/forms/field.tsx';
 import { PageBody, PageHeader, PageTitle } from '../../ui/page.tsx';
 import { InstructionsSection } from '../guidance/instructions-section.tsx';
+import { SleepSetting } from '../sleep/sleep-setting.tsx';
 import { ModelSection } from './model-section.tsx';
 import { usePreferences } from './store.ts';
 
@@ -40,6 +41,9 @@ export function SettingsPage() {
             <Button onClick={() => go({ page: 'skills' })}>See the skills</Button>
             <Note hint="They come from your folders, the project and your sources. Each can be switched off." />
           </div>
+        </Section>
+        <Section title="Sources">
+          <SleepSetting />
         </Section>
         <Section title="Window">
           <ChoiceField

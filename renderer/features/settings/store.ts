@@ -8,6 +8,7 @@ export const usePreferences = create<Preferences>(() => ({
   keepRunning: false,
   recentProjects: [],
   importOffered: true,
+  sleepOffered: true,
 }));
 
 export async function followPreferences(): Promise<void> {

@@ -4,6 +4,7 @@ import { canonical } from '#shared/json.ts';
 import { BLANK_DRAFT } from '#shared/sources/blank-draft.ts';
 import { Field } from '../../ui/forms/field.tsx';
 import { bindings, type FormProps } from './bindings.ts';
+import { LifecycleFields } from './lifecycle-fields.tsx';
 import { inputTypeFor, RowsField } from './rows-field.tsx';
 import { SIGN_IN_FIELDS, SignInFields } from './sign-in-fields.tsx';
 
@@ -17,6 +18,8 @@ const FIELDS = [
   'passphrase',
   'startupTimeoutMs',
   'callTimeoutMs',
+  'lifecycle',
+  'idleTimeoutMs',
   ...SIGN_IN_FIELDS,
 ] as const;
 
@@ -90,6 +93,7 @@ export function MoreOptions(props: FormProps) {
               {...text('callTimeoutMs')}
             />
           </div>
+          <LifecycleFields {...props} />
         </div>
       )}
     </>

@@ -1,5 +1,6 @@
 import { Plus, ShieldCheck } from 'lucide-react';
 import type { SourceSummary } from '#shared/sources/source.ts';
+import { isReady } from '#shared/sources/status.ts';
 import { count } from '#shared/text.ts';
 import { act } from '../../base/api.ts';
 import { go, openOverlay, useNavigation } from '../../base/navigation.ts';
@@ -87,7 +88,7 @@ function Shortcut({
   if (status === 'untrusted') return button('Review', () => openOverlay({ kind: 'trust' }));
   if (status === 'unreachable' && problem?.code !== 'invalid_definition')
     return button('Retry', () => act('sources.reconnect', { slug }));
-  if (status !== 'connected') return null;
+  if (!isReady(status)) return null;
   if (changeCount > 0)
     return (
       <span className="rounded-full border border-warn bg-warn-soft px-2 py-0.5 text-xs text-warn">

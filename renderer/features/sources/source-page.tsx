@@ -14,6 +14,7 @@ import { Changes } from '../permissions/changes.tsx';
 import { HeldRules } from '../permissions/held-rules.tsx';
 import { LikelySafeOffer } from '../permissions/likely-safe.tsx';
 import { SandboxPanel } from '../sandbox/sandbox-panel.tsx';
+import { LifecycleLine } from '../sleep/lifecycle-line.tsx';
 import { destinationWords, lastSegment, useSource } from '../workspace/store.ts';
 import { actionsOn } from './actions.ts';
 import { AuthPanel } from './auth-panel.tsx';
@@ -41,6 +42,7 @@ function Page({ source }: { source: SourceSummary }) {
       {detail && (
         <PageBody>
           <Provenance source={source} detail={detail} />
+          <LifecycleLine source={source} />
           <Diagnosis source={source} detail={detail} />
           {detail.permissions.problem && (
             <Callout
@@ -70,9 +72,10 @@ function Header({ source, detail }: { source: SourceSummary; detail?: SourceDeta
   const { slug, name, status, kind, registered } = source;
   const origin = detail?.origin;
   const [removing, setRemoving] = useState(false);
-  const { edit, toggle, reconnect } = actionsOn(source);
+  const { edit, toggle, reconnect, lifecycle } = actionsOn(source);
   const items = [
     reconnect,
+    lifecycle,
     reconnect &&
       (kind === 'http' || kind === 'sse') &&
       detail?.auth.kind === 'none' && { label: 'Sign in', onSelect: () => signIn(slug) },

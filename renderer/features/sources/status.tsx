@@ -4,6 +4,7 @@ import { STATUS_WORDS } from '#shared/sources/status.ts';
 const COLOURS: Record<Status, string> = {
   connecting: 'text-muted-foreground before:animate-pulse',
   connected: 'text-good',
+  asleep: 'text-muted-foreground before:border before:border-current before:bg-transparent!',
   needs_auth: 'text-warn',
   unreachable: 'text-bad',
   disabled: 'text-muted-foreground before:opacity-40',

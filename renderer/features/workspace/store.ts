@@ -6,6 +6,7 @@ import { request, subscribe } from '../../base/api.ts';
 export const useWorkspace = create<WorkspaceView>(() => ({
   userHome: '',
   sources: [],
+  lifecycle: 'always',
   brokenFiles: [],
   warnings: [],
   models: [],

@@ -22,7 +22,7 @@ export function commandHandlers({ core, session: { signal } }: Desk): Handlers<t
       await connectAfresh(source, signal);
       return summaryOf(source, guard);
     },
-    'sources.survey': ({ slugs }, { gate }) => survey(gate, slugs, signal),
+    'sources.survey': (wanted, { gate }) => survey(gate, wanted, signal),
     'sources.add': async ({ name, definition }, { editor }) => ({ slug: await editor.add(name, definition) }),
 
     'tools.call': async ({ slug, tool, args }, { roster, call }) => {
@@ -44,7 +44,8 @@ export function commandHandlers({ core, session: { signal } }: Desk): Handlers<t
     },
     'tools.describe': async ({ slug, tool }, { roster }) => {
       const source = roster.find(slug);
-      await connectAfresh(source, signal);
+      const isKnown = source.status === 'asleep' && source.listing?.tools.some(({ name }) => name === tool);
+      if (!isKnown) await connectAfresh(source, signal);
       return describeTool(roster.all, guard, source, tool);
     },
     'tools.search': async ({ query, limit }, { roster, finder }) => {

@@ -1,7 +1,8 @@
 import type { sourceRequests } from '#shared/api/sources.ts';
 import { problemIn } from '#shared/failure.ts';
+import { setUsualLifecycle } from '../../config/edit.ts';
 import { referencesOf } from '../../config/secrets.ts';
-import { detailOf } from '../../setup/views.ts';
+import { detailOf, memoryViewOf } from '../../setup/views.ts';
 import { workspaceViewOf } from '../views.ts';
 import type { Desk, Handlers } from './desk.ts';
 
@@ -25,6 +26,7 @@ export function sourceHandlers({ core, session, pages }: Desk): Handlers<typeof 
       core.events.emit('activity');
     },
     'sources.detail': ({ slug }, { roster }) => detailOf(find(slug), roster.all, guard),
+    'sources.memory': ({ slug }) => memoryViewOf(find(slug)),
     'sources.connectAll': (_nothing, { roster }) => roster.connectAll(),
     'sources.reconnect': ({ slug }) => find(slug).server.restart(),
     'sources.draft': ({ slug }, { editor }) => editor.draft(slug),
@@ -33,6 +35,8 @@ export function sourceHandlers({ core, session, pages }: Desk): Handlers<typeof 
     'sources.destinations': (submission, { editor }) => editor.destinations(submission),
     'sources.save': async (submission, { editor }) => ({ slug: await editor.save(submission) }),
     'sources.setEnabled': ({ slug, enabled }, { editor }) => editor.setEnabled(slug, enabled),
+    'sources.setLifecycle': ({ slug, lifecycle }, { config, editor }) =>
+      slug === undefined ? setUsualLifecycle(config, lifecycle) : editor.setLifecycle(slug, lifecycle),
     'sources.remove': ({ slug }, { registrar, editor }) =>
       find(slug).configured.scope.kind === 'script' ? registrar.remove(slug) : editor.remove(slug),
     'sources.keep': ({ slug }, { keep }) => keep(slug),

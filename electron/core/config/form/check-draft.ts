@@ -48,7 +48,7 @@ export function checkDraft(draft: SourceDraft): void {
     checkCredential(draft);
   }
   for (const field of rowFields(draft)) checkRows(draft, field);
-  for (const field of ['startupTimeoutMs', 'callTimeoutMs'] as const) {
+  for (const field of ['startupTimeoutMs', 'callTimeoutMs', 'idleTimeoutMs'] as const) {
     const time = milliseconds.optional().safeParse(filled(draft[field]));
     check(field, time.success, 'Enter a whole number of milliseconds.');
   }

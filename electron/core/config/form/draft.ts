@@ -68,6 +68,8 @@ export function draftOf(name: string, definition: Definition): SourceDraft {
     envAllowlist: definition.env_allowlist?.join(' ') ?? '',
     startupTimeoutMs: String(definition.startup_timeout_ms ?? ''),
     callTimeoutMs: String(definition.call_timeout_ms ?? ''),
+    lifecycle: definition.lifecycle ?? BLANK_DRAFT.lifecycle,
+    idleTimeoutMs: String(definition.idle_timeout_ms ?? ''),
   };
 }
 
@@ -86,6 +88,8 @@ export function definitionOf(draft: SourceDraft, header = 'Authorization'): Defi
     description: filled(draft.description),
     startup_timeout_ms: milliseconds.safeParse(filled(draft.startupTimeoutMs)).data,
     call_timeout_ms: milliseconds.safeParse(filled(draft.callTimeoutMs)).data,
+    lifecycle: draft.lifecycle === 'default' ? undefined : draft.lifecycle,
+    idle_timeout_ms: milliseconds.safeParse(filled(draft.idleTimeoutMs)).data,
   });
 }
 

@@ -4,7 +4,7 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { spawn } from 'cross-spawn';
 import { ignore, settlesWithin } from '#shared/abort.ts';
 import { readLines } from '../../../platform/lines.ts';
-import { endTree, type Identity, treeOf } from '../../system/processes.ts';
+import { endTree, type Identity, type ProcessInfo, treeOf } from '../../system/processes.ts';
 import type { Written } from '../edge/json-text.ts';
 import { readStdout } from '../edge/stdout.ts';
 import type { LocalLaunch } from '../launch/launch.ts';
@@ -56,6 +56,12 @@ export class ChildTransport implements Transport {
     this.#ledger = ledger;
     this.#onWritten = onWritten;
     this.framing = new Framing(patienceMs, (text) => this.#child?.stdin.write(text));
+  }
+
+  /** Its processes as they are now. */
+  async processes(): Promise<ProcessInfo[]> {
+    const pid = this.#child?.pid;
+    return pid === undefined || this.#closing ? [] : treeOf(await this.#tree, pid);
   }
 
   async start(): Promise<void> {

@@ -110,6 +110,10 @@ export class Connection {
     return this.#masked({ name, version, revision: this.#client.getNegotiatedProtocolVersion() ?? '' });
   }
 
+  get processes() {
+    return this.#wire.processes;
+  }
+
   get sessionId() {
     return this.#wire.tap.sessionId;
   }

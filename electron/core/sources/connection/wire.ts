@@ -4,6 +4,7 @@ import { Failure } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Kind } from '#shared/sources/definition.ts';
 import type { Fetch } from '../../system/network.ts';
+import type { ProcessInfo } from '../../system/processes.ts';
 import { streamOf, typeOf } from '../edge/bodies.ts';
 import { keepingCookies } from '../edge/cookies.ts';
 import { HttpEdge, uncompressed } from '../edge/http.ts';
@@ -32,6 +33,8 @@ export interface Wire {
   preview?(tool: string, args: Record<string, unknown>): Promise<string[]> | undefined;
   /** Throws if what a built-in source serves is gone. */
   readonly check?: () => Promise<void>;
+  /** Those of a local server. */
+  readonly processes?: () => Promise<ProcessInfo[]>;
   /** The handshake is over. */
   opened(): Promise<void>;
   /** `phase` says whether the server had answered before. */
@@ -49,6 +52,7 @@ export function childWire(launch: LocalLaunch, output: OutputLog, ledger: Ledger
     // The SDK knows a stdio transport by these two names, and only then takes silence for an old server.
     tap: Object.assign(tap.attach(child), { pid: null, stderr: null }),
     framing: child.framing,
+    processes: () => child.processes(),
     opened: () => child.recordTree(),
     async diagnose(error, phase) {
       await child.settle();

@@ -52,9 +52,12 @@ interface Setting {
 /** `problems` are the lists that could not be had. */
 export function useSuggestions(trigger: Trigger | undefined, { draftKey, excluded, commands }: Setting) {
   const { sign, query = '', words = '' } = trigger ?? {};
+  const what = sign === '/' ? 'prompts' : 'resources';
+  // One that is asleep with no lists kept is woken for them, once.
+  const hasList = (source: SourceSummary) =>
+    canList(source, what) || (source.status === 'asleep' && source.offers[what]);
   const sources = useWorkspace((workspace) => workspace.sources).filter(
-    (source) =>
-      sign && !isLeftOut(excluded, source) && canList(source, sign === '/' ? 'prompts' : 'resources'),
+    (source) => sign && !isLeftOut(excluded, source) && hasList(source),
   );
   const key = JSON.stringify([sign, draftKey, sources.map(listKey)]);
   const [arrivals, setArrivals] = useState(0);
