@@ -1,16 +1,17 @@
 // What a server answers over HTTP, put into the one form that the SDK's transports take.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type RequestId, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
+import { METHOD_NOT_FOUND, type RequestId, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import type { EventSourceMessage } from 'eventsource-parser';
 import { ignore } from '#shared/abort.ts';
 import { Failure } from '#shared/failure.ts';
+import { isObject } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
 import { clip, oneLine } from '#shared/text.ts';
 import { slashRedirect } from '#shared/url.ts';
 import type { Fetch } from '../../system/network.ts';
 import { bodyOf, typeOf } from './bodies.ts';
 import { rewritingEvents } from './event-stream.ts';
-import { messagesIn, TOO_LARGE } from './json-text.ts';
+import { messagesIn, TOO_LARGE, type Written } from './json-text.ts';
 import { PROBE } from './pending.ts';
 import { Garbled, Unreadable } from './replies.ts';
 import type { Tap } from './tap.ts';
@@ -168,7 +169,9 @@ export class HttpEdge {
       return accepted(response);
     }
     const isAsking = id !== undefined && method !== undefined && !GO_BY_STATUS.includes(method);
-    return isOwn && isAsking && this.#takeFromPost(text, id)
+    // Revision 2026-07-28 answers a method that the server lacks with 404, which is then no sign that it has gone.
+    const lacksMethod = status === 404 && this.#tap.sessionId === undefined && messagesIn(text).some(isNoSuchMethod);
+    return (isOwn || lacksMethod) && isAsking && this.#takeFromPost(text, id)
       ? accepted(response)
       : this.#failed(response, text);
   }
@@ -264,4 +267,8 @@ function notMcp(response: Response, body: string): Failure {
     detail: start ? `It began: ${start}` : 'The answer was empty.',
     remedy: 'edit_source',
   });
+}
+
+function isNoSuchMethod({ value }: Written): boolean {
+  return isObject(value?.error) && value.error.code === METHOD_NOT_FOUND;
 }
