@@ -32,7 +32,9 @@ test('someone with many servers lets them sleep, and uses one that is asleep', a
   expect(world.savedSources().Everything).toMatchObject({ lifecycle: 'on_demand', idle_timeout_ms: 1 });
 
   await page.getByRole('tab', { name: /Resources/ }).click();
-  const resource = page.getByRole('list', { name: 'Resources' }).getByRole('button', { name: /architecture/ });
+  const resource = page
+    .getByRole('list', { name: 'Resources' })
+    .getByRole('button', { name: /architecture/ });
   await expect(resource).toBeVisible();
   await inspect(window, 'sleep-asleep');
   await expect(row('Everything')).toContainText('asleep');

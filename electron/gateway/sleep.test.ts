@@ -4,7 +4,9 @@ import { startClient } from '#fixtures/gateway.ts';
 import { EVERYTHING } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
 
-test('commands and a client list a sleeping server, and hear nothing when it wakes and sleeps', async ({ world }) => {
+test('commands and a client list a sleeping server, and hear nothing when it wakes and sleeps', async ({
+  world,
+}) => {
   const script = `echo >> "$HOME/starts"; exec node "${EVERYTHING}"`;
   world.sources({ all: { command: 'sh', args: ['-c', script], lifecycle: 'on_demand', idle_timeout_ms: 1 } });
   const starts = () => world.read('starts').length;

@@ -3,7 +3,12 @@ import { z } from 'zod';
 import { Failure } from '#shared/failure.ts';
 import type { JsonObject } from '#shared/json.ts';
 import { MAX_ATTACHMENT_MB, MAX_LIST_MB } from '#shared/limits.ts';
-import { type PromptList, promptSchema, type ResourceList, resourceSchema } from '#shared/protocol/resource.ts';
+import {
+  type PromptList,
+  promptSchema,
+  type ResourceList,
+  resourceSchema,
+} from '#shared/protocol/resource.ts';
 import { clip, count } from '#shared/text.ts';
 
 const MAX_ITEMS = 5000;
@@ -26,7 +31,10 @@ export async function resourcesOf(ask: Ask | undefined): Promise<ResourceList> {
 
 export async function promptsOf(ask: Ask | undefined): Promise<PromptList> {
   const warnings: string[] = [];
-  return { prompts: ask ? await itemsOf(ask, 'prompts/list', 'prompts', promptSchema, warnings) : [], warnings };
+  return {
+    prompts: ask ? await itemsOf(ask, 'prompts/list', 'prompts', promptSchema, warnings) : [],
+    warnings,
+  };
 }
 
 export function readAnswer<Result>(method: string, answer: JsonObject, schema: z.ZodType<Result>): Result {

@@ -154,7 +154,8 @@ export class Server {
     if (holders.length === 0) return;
     if (state.tag === 'idle' || state.tag === 'asleep') {
       // A listing of an early release does not say whether there are resources and prompts.
-      const canWait = ({ idleMs }: Holder) => idleMs !== undefined && this.tools.listing?.offers !== undefined;
+      const canWait = ({ idleMs }: Holder) =>
+        idleMs !== undefined && this.tools.listing?.offers !== undefined;
       const tag = holders.some(canWait) ? 'asleep' : 'idle';
       if (holders.some((holder) => holder.context.eager && !canWait(holder))) this.restart();
       else if (tag !== state.tag) this.#enter({ tag });
@@ -460,7 +461,10 @@ export class Server {
       this.#fail(error);
       return;
     }
-    this.output.add(`It was lost while idle, and will be started when it is needed. ${explain(problem)}`, 'warning');
+    this.output.add(
+      `It was lost while idle, and will be started when it is needed. ${explain(problem)}`,
+      'warning',
+    );
     this.#rest();
   }
 

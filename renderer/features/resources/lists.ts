@@ -2,7 +2,10 @@ import type { SourceSummary } from '#shared/sources/source.ts';
 import { request, useLoaded } from '../../base/api.ts';
 
 /** A look at a list never starts a source. */
-export function canList({ offers, status, keepsLists }: SourceSummary, what: keyof SourceSummary['offers']): boolean {
+export function canList(
+  { offers, status, keepsLists }: SourceSummary,
+  what: keyof SourceSummary['offers'],
+): boolean {
   return offers[what] && (status === 'connected' || keepsLists);
 }
 

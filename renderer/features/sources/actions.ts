@@ -15,10 +15,14 @@ export function actionsOn({ slug, kind, status, problem, registered, isBundle, i
         isBundle ? openOverlay({ kind: 'install', origin: { kind: 'source', slug } }) : editSource(slug),
     },
     reconnect: kind !== 'docs' &&
-      startable && { label: status === 'asleep' ? 'Wake' : 'Reconnect', onSelect: () => act('sources.reconnect', { slug }) },
+      startable && {
+        label: status === 'asleep' ? 'Wake' : 'Reconnect',
+        onSelect: () => act('sources.reconnect', { slug }),
+      },
     lifecycle: editable && {
       label: idleMs === undefined ? 'Sleep when idle' : 'Keep running',
-      onSelect: () => act('sources.setLifecycle', { slug, lifecycle: idleMs === undefined ? 'on_demand' : 'always' }),
+      onSelect: () =>
+        act('sources.setLifecycle', { slug, lifecycle: idleMs === undefined ? 'on_demand' : 'always' }),
     },
     toggle: editable &&
       problem?.code !== 'mcp_disabled' && {

@@ -170,7 +170,8 @@ export class HttpEdge {
     }
     const isAsking = id !== undefined && method !== undefined && !GO_BY_STATUS.includes(method);
     // Revision 2026-07-28 answers a method that the server lacks with 404, which is then no sign that it has gone.
-    const lacksMethod = status === 404 && this.#tap.sessionId === undefined && messagesIn(text).some(isNoSuchMethod);
+    const lacksMethod =
+      status === 404 && this.#tap.sessionId === undefined && messagesIn(text).some(isNoSuchMethod);
     return (isOwn || lacksMethod) && isAsking && this.#takeFromPost(text, id)
       ? accepted(response)
       : this.#failed(response, text);

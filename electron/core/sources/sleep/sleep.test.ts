@@ -6,6 +6,8 @@ import { openHost } from '#fixtures/host.ts';
 import { askFor, ERAS, remoteLibrary } from '#fixtures/library.ts';
 import { startModel } from '#fixtures/model.ts';
 import { breaksIn } from '#fixtures/model/usage.ts';
+import { protectedLab } from '#fixtures/oauth.ts';
+import { prowler } from '#fixtures/sandbox.ts';
 import { localLab, remoteLab } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
 import { remoteWorkshop } from '#fixtures/workshop.ts';
@@ -212,7 +214,9 @@ test('a wake waits for a known tool that the server adds after its first list', 
   expect([...counts]).toEqual([2]);
 });
 
-test('a wake that fails says why, keeps the tools, and is tried again by the next call', async ({ world }) => {
+test('a wake that fails says why, keeps the tools, and is tried again by the next call', async ({
+  world,
+}) => {
   const lab = await remoteLab(world);
   const host = await sleeping(world, { url: lab.url });
   lab.intercept = (_request, response) => response.writeHead(503).end();
@@ -234,7 +238,9 @@ test('a wake that fails says why, keeps the tools, and is tried again by the nex
   expect(host.summary('it')).toMatchObject({ status: 'needs_auth', keepsLists: false });
 });
 
-test('a change of lifecycle restarts nothing, and one that ends while idle is left asleep', async ({ world }) => {
+test('a change of lifecycle restarts nothing, and one that ends while idle is left asleep', async ({
+  world,
+}) => {
   const lab = localLab(world);
   world.sources({ it: lab.definition });
   const host = openHost(world);
@@ -253,7 +259,9 @@ test('a change of lifecycle restarts nothing, and one that ends while idle is le
 
 test('a shared server stays while any workspace wants it always', async ({ world }) => {
   const lab = await remoteLab(world);
-  const file = world.write('work/.tributary/settings.local.json', { mcp_servers: { it: { lifecycle: 'always' } } });
+  const file = world.write('work/.tributary/settings.local.json', {
+    mcp_servers: { it: { lifecycle: 'always' } },
+  });
   const host = await sleeping(world, { url: lab.url });
   const other = new Session(host, {
     ...{ role: 'command', name: 'other', attended: false },
@@ -296,4 +304,21 @@ test('mcp.lifecycle is for every source that gives none, but not for the docs', 
   await asleep(host);
   rmSync(folder, { recursive: true });
   expect(await host.use('it', 'list_files')).toMatchObject({ code: 'folder_not_found' });
+});
+
+test('a sign-in outlasts sleep, and a token that has expired meanwhile is renewed', async ({ world }) => {
+  const { lab, provider } = await protectedLab(world);
+  world.sources({ it: { url: lab.url, ...DROWSY } });
+  const host = openHost(world);
+  await host.signIn('it');
+  await asleep(host);
+  provider.access.clear();
+  expect([await host.use('it', 'write'), provider.refreshes()]).toEqual(['write got {}', 1]);
+});
+
+test('a confined server wakes in its sandbox', async ({ world }) => {
+  const path = world.write('private.txt', 'Not for servers');
+  const host = await sleeping(world, prowler());
+  expect(await host.use('it', 'read', { path })).toContain('ENOENT');
+  await asleep(host);
 });
