@@ -3,6 +3,7 @@
 // npm test -- e2e [ARGS]       Playwright only: the window
 import { ensureBuild, ensurePackages } from './setup/checkout.js';
 import { runOnTestDesktop } from './setup/desktop.js';
+import { bundleLab, shareCompiledCode } from './setup/fixtures.js';
 import { installed, stop } from './setup/run.js';
 
 const SUITES = [
@@ -16,6 +17,8 @@ if (suites.length === 0) stop('Usage: npm test [-- unit|e2e [arguments for the r
 
 ensurePackages();
 ensureBuild();
+bundleLab();
+shareCompiledCode();
 for (const { runner, command } of suites) {
   const code = await runOnTestDesktop(installed(runner), [command, ...args]);
   if (code !== 0) process.exit(code);

@@ -5,8 +5,12 @@ import { ensureSystemPackages, LIBRARIES, TEST_TOOLS } from './debian.js';
 import { foreground, root } from './run.js';
 import { asNode, ensureRuntime } from './runtime.js';
 
+/** Secrets go to the keyring's collection in memory. The one on disk is written out whole at every change. */
 const WITH_KEYRING = `
   printf throwaway | gnome-keyring-daemon --unlock --components=secrets >/dev/null
+  dbus-send --session --print-reply --dest=org.freedesktop.secrets /org/freedesktop/secrets \\
+    org.freedesktop.Secret.Service.SetAlias string:default objpath:/org/freedesktop/secrets/collection/session \\
+    >/dev/null 2>&3 || exit
   exec "$@" 2>&3`;
 
 /**
