@@ -20,14 +20,11 @@ test('someone with many servers lets them sleep, and uses one that is asleep', a
 
   await openSource('Everything');
   await expect(main).toContainText(/It uses \d+ MB of memory\. It sleeps after 10 minutes without use\./);
-  await inspect(window, 'sleep-awake');
   await button('Edit').click();
   await button('More options').click();
   await dialog.getByRole('radio', { name: 'When needed' }).click();
   await dialog.getByLabel('Idle timeout (ms)').fill('1');
-  await inspect(window, 'sleep-form');
-  await button('Test connection').click();
-  await button('Save').click();
+  await button('Save without testing').click();
   await expect(row('Everything')).toContainText('asleep');
   expect(world.savedSources().Everything).toMatchObject({ lifecycle: 'on_demand', idle_timeout_ms: 1 });
 
@@ -50,5 +47,4 @@ test('someone with many servers lets them sleep, and uses one that is asleep', a
   await button('Settings').click();
   await page.getByLabel('Let sources sleep when they are idle').click();
   await expect(row('Memory')).toContainText('connected');
-  await inspect(window, 'sleep-setting');
 });

@@ -25,7 +25,7 @@ export function SleepOffer() {
     <Callout
       tone="plain"
       message={`${running} local servers are running all the time`}
-      detail="To save memory, your sources can sleep after ten idle minutes and start again when they are needed. You can change this in Settings."
+      detail="To save memory, your sources can sleep after ten idle minutes and start again when they are needed. A server forgets what it has not saved, so you can keep any one running from its page."
       actions={
         <>
           <Button look="quiet" onClick={settle}>

@@ -5,7 +5,7 @@ import { useWorkspace } from '../workspace/store.ts';
 import { bindings, type FormProps } from './bindings.ts';
 
 const LIFECYCLES = [
-  { value: 'default', label: 'As in Settings' },
+  { value: 'default', label: 'Default', title: 'As in Settings' },
   { value: 'always', label: 'Always' },
   { value: 'on_demand', label: 'When needed' },
 ] as const;
