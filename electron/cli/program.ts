@@ -104,7 +104,9 @@ program
   .command('mcp [slug...]')
   .description('connect these sources, or all, and list their tools')
   .option('--wake', 'also start those that are asleep, in place of listing them from the cache')
-  .action((slugs: string[], { wake }) => run((invocation) => mcp(invocation, slugs, wake)));
+  .action((slugs: string[], { wake }: { wake?: boolean }) =>
+    run((invocation) => mcp(invocation, slugs, wake)),
+  );
 
 program
   .command('describe <slug> <tool>')

@@ -101,6 +101,7 @@ export async function admit(
     return () => Promise.resolve(outcome);
   }
   return async () => {
+    // eslint-disable-next-line @typescript-eslint/no-unused-vars -- it is held until the block ends
     using _awake = source.keepAwake();
     let finish;
     const withDenials = watchSandbox(source, admitted.args, caller.verbatim);
@@ -110,7 +111,7 @@ export async function admit(
       finish(outcome.result.isError ? 'error' : 'ok', outcome.ms);
       return await withDenials(outcome);
     } catch (error) {
-      return withDenials(failed(error, finish));
+      return await withDenials(failed(error, finish));
     }
   };
 }
@@ -123,6 +124,7 @@ async function obtainConsent(
   const { source, tool } = request;
   const grant = { sourceId: source.configured.id, tool };
   // The user may take longer to answer than the server stays idle.
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- it is held until the block ends
   using _awake = source.keepAwake();
   const ofAll = { ...grant, tool: EVERY_TOOL };
   // Someone who types a tool's name means the server's tools as they are now, not as they were cached.
