@@ -13,17 +13,13 @@ files:
   - '!**/node_modules/keytar/prebuilds/!(${platform}-${arch})/**'
   - '!**/node_modules/**/{docs,*.map}'
   - '!**/node_modules/@anthropic-ai/sandbox-runtime/vendor/{srt-win,java-proxy-agent}'
-  # llama.cpp is never built here, so its source can go.
-  - '!**/node_modules/node-llama-cpp/{bins,templates,llama/gitRelease.bundle}'
-  # Vulkan serves the same cards as CUDA at a sixth of the size.
-  - '!**/node_modules/@node-llama-cpp/*-cuda{,-ext}/**'
   - '!**/node_modules/@node-llama-cpp/!(*-${arch}|*-${arch}-*)/**'
 # A native module or a program cannot be loaded from inside the archive.
 asarUnpack:
   - '**/node_modules/keytar/prebuilds/**'
   - '**/node_modules/@node-llama-cpp/*/bins/**'
   - '**/node_modules/@anthropic-ai/sandbox-runtime/vendor/seccomp/**'
-# keytar and node-llama-cpp ship their binaries, and those work with any Electron.
+# keytar and llama.cpp ship their binaries, and those work with any Electron.
 npmRebuild: false
 fileAssociations:
   - { ext: mcpb, name: MCP bundle, mimeType: application/x-mcpb, role: Viewer }

@@ -4,6 +4,7 @@ import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
 import type { Plugin } from 'vite';
+import manifest from './package.json' with { type: 'json' };
 import { APP_SCHEME } from './shared/protocol/app.ts';
 
 /** No remote script, style, image or request. Live reloading alone needs its socket and an inline script. */
@@ -62,16 +63,42 @@ function mermaidLicense(): Plugin {
   };
 }
 
+/**
+ * As a dependency, node-llama-cpp would bring every build of llama.cpp and its source. It reads two facts from files
+ * of its package, which a bundle lacks, so they are written into it.
+ */
+function llamaCpp(): Plugin {
+  const built = readFileSync('node_modules/node-llama-cpp/llama/binariesGithubRelease.json', 'utf8');
+  return {
+    name: 'llama-cpp',
+    load: {
+      filter: { id: /node-llama-cpp\/dist\/.*\/(getModuleVersion|binariesGithubRelease)\.js$/ },
+      handler: () => `
+        export const getModuleVersion = async () => ${JSON.stringify(manifest.devDependencies['node-llama-cpp'])};
+        export const builtinLlamaCppRelease = ${built}.release;
+        export const defaultLlamaCppRelease = builtinLlamaCppRelease;
+        export const getBinariesGithubRelease = async () => builtinLlamaCppRelease;`,
+    },
+    // electron-vite declares these in each chunk that names them, even in one that has its own.
+    transform: {
+      filter: { id: /node-llama-cpp\/dist\// },
+      handler: (code) => code.replace(/^const (__filename|__dirname|require) = .*$/gm, ''),
+    },
+  };
+}
+
 export default defineConfig({
   // Only `dependencies` stay outside the bundle: they have binaries or files of their own. One file loads
   // far faster than hundreds.
   main: {
-    plugins: [characterMaps()],
+    plugins: [characterMaps(), llamaCpp()],
     resolve: { alias: { '@modelcontextprotocol/server/_shims': resolve('electron/gateway/sdk-shims.ts') } },
     build: {
       target: 'node24',
       license: { fileName: 'licenses.md' },
       rolldownOptions: {
+        // The builds of llama.cpp, and an addon for a downloader of node-llama-cpp's that is not used.
+        external: [/^@node-llama-cpp\//, '@reflink/reflink'],
         input: {
           main: 'electron/main.ts',
           cli: 'electron/cli/main.ts',
@@ -83,6 +110,11 @@ export default defineConfig({
         // Each process holds its source as text, at two bytes a character if any is not ASCII. Names stay, for the log.
         output: {
           comments: false,
+          // node-llama-cpp tries a build in another process before it loads it, but only from a file of this name.
+          codeSplitting: {
+            includeDependenciesRecursively: false,
+            groups: [{ name: 'testBindingBinary', test: /testBindingBinary\.js$/ }],
+          },
           minify: { compress: false, mangle: false, codegen: { removeWhitespace: true, asciiOnly: true } },
         },
       },

@@ -3,6 +3,7 @@ import { tinyModel } from './fixtures/gguf.ts';
 import { startHub } from './fixtures/hub.ts';
 import { inspect } from './fixtures/inspect.ts';
 import { startOllama } from './fixtures/model-servers.ts';
+import { startNpmRegistry } from './fixtures/npm-registry.ts';
 import { launch, test } from './fixtures/window.ts';
 
 const offer = (ui, name) => ui.main.getByRole('listitem', { name, exact: true });
@@ -12,7 +13,9 @@ test('a user with no key downloads a model, and it calls a tool', async ({ world
   const call = { name: 'mcp__tributary-docs__search_docs', args: { query: 'built-in model' } };
   const hub = await startHub(world, Buffer.concat([tinyModel({ call }), Buffer.alloc(4e6)]));
   hub.stallAt = 2_000_000;
-  const ui = await launch(world);
+  const registry = await startNpmRegistry(world, () => world.write('wrong.tgz', Buffer.alloc(30e6)));
+  registry.stallAt = 9_000_000;
+  const ui = await launch(world, { env: { NODE_LLAMA_CPP_GPU: 'vulkan' } });
   const small = offer(ui, 'Qwen3.5 4B');
 
   await ui.button('Download…', small).click();
@@ -20,9 +23,10 @@ test('a user with no key downloads a model, and it calls a tool', async ({ world
     `It is 2.7 GB, from unsloth/Qwen3.5-4B-GGUF at 127.0.0.1:${hub.port}`,
   );
   await inspect(ui, 'first-run-ask');
-  expect(hub.asked).toEqual([]);
+  expect([hub.asked, registry.asked]).toEqual([[], []]);
   await ui.button('Download').click();
   await expect(small).toContainText('Downloading: 2 MB of 4 MB');
+  await expect(ui.main).toContainText('Downloading its build of llama.cpp: 9 MB of 27 MB');
   await inspect(ui, 'first-run-download');
   await ui.button('Cancel', small).click();
   hub.stallAt = undefined;
@@ -31,16 +35,26 @@ test('a user with no key downloads a model, and it calls a tool', async ({ world
   expect(hub.offsets[1]).toBeGreaterThan(0);
 
   await ui.send('What is the built-in model?');
+  await ui.button('Use the processor').click();
   await expect(ui.log).toContainText('The tool has answered.');
   await expect(ui.log.getByRole('button', { name: /search_docs .* \d+ ms/ })).toBeVisible();
 
   await ui.button('Settings').click();
   await expect(small).toContainText('In use');
+  registry.stallAt = undefined;
+  await ui.button('Try again', offer(ui, 'Graphics card')).click();
+  await expect(offer(ui, 'Graphics card')).toContainText('does not match its checksum');
   await inspect(ui, 'settings-built-in');
   await ui.button('Remove…', small).click();
   await ui.button('Remove').click();
   await expect(ui.button('Download…', small)).toBeVisible();
   await expect.poll(() => savedModel(world)).toBeUndefined();
+
+  await ui.button('New chat').click();
+  await expect(ui.main.getByRole('alert')).toContainText('runs on the processor');
+  await inspect(ui, 'first-run-no-card');
+  await ui.button('Dismiss').click();
+  await expect(ui.main.getByRole('alert')).toBeHidden();
 });
 
 test('what is already there is offered first, and Settings has the same choices', async ({ world }) => {

@@ -68,6 +68,7 @@ const ALSO_FOR_COMMANDS: readonly Method[] = [
   'sources.accept',
   'rules.settle',
   'attachments.read',
+  'model.builtIn',
   'clients.connect',
   'clients.disconnect',
 ];

@@ -22,6 +22,8 @@ export const modelRequests = {
   'model.download': [byId, nothing],
   'model.cancelDownload': [byId, nothing],
   'model.remove': [byId, nothing],
+  'model.retryGraphics': [nothing, nothing],
+  'model.cancelGraphics': [nothing, nothing],
 } as const;
 
 /** `models` says that `model.builtIn` has something new. */

@@ -16,6 +16,7 @@ import type { Attachment } from '#shared/protocol/resource.ts';
 import type { Mode } from '#shared/protocol/tool.ts';
 import { duration } from '#shared/text.ts';
 import { fileFailure } from '../../platform/file-failure.ts';
+import { noteGraphics } from '../graphics.ts';
 import { isStdinFed } from '../input.ts';
 import type { Invocation } from '../invocation.ts';
 import { noteConfigWarnings, noteSourceProblems } from '../problems.ts';
@@ -44,6 +45,7 @@ export async function ask(invocation: Invocation, text: string, options: AskOpti
 
   // A person watches the answer arrive. A pipe gets only the answer, without what the model said on the way.
   const live = !json && process.stdout.isTTY;
+  noteGraphics(invocation);
   const following = follow(invocation, live);
   const { chatId } = await request('chats.ask', { text, attachments, mode, model, sources, continues });
   const { ending, answer, spent } = await unlessAborted(following, signal);

@@ -74,7 +74,7 @@ export function createCore(ports: Ports) {
   const self = () => (identity ??= identify(process.pid));
   const variables = new Variables(ports.env);
   const dispatchers = new Dispatchers();
-  const { fetch } = new Network(variables.whole, dispatchers, ports.systemProxy);
+  const network = new Network(variables.whole, dispatchers, ports.systemProxy);
   const pool = new Pool();
   const pins = createPinStore(db);
   const spending = createSpendingStore(db, () => events.emit('activity'));
@@ -101,7 +101,7 @@ export function createCore(ports: Ports) {
   const builtIn = createBuiltIn({
     home,
     environment: variables.whole,
-    fetch,
+    network,
     processFile: ports.modelProcess,
     onChange: () => events.emit('models'),
   });
@@ -154,7 +154,7 @@ export function createCore(ports: Ports) {
     chats,
     trash,
     builtIn,
-    modelServers: createServers(fetch),
+    modelServers: createServers(network.fetch),
 
     pins,
     spending,

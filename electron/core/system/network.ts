@@ -43,6 +43,12 @@ export class Network {
 
   readonly fetch: Fetch = (url, init) => this.#send(url, init);
 
+  /** The same, as if the environment also held these variables. */
+  under(variables: Environment): Network {
+    const environment = async () => ({ ...(await this.#environment()), ...variables });
+    return new Network(environment, this.#dispatchers, this.#systemProxy);
+  }
+
   presenting({ origin, identity }: ClientCertificate): Fetch {
     const own = { identity, digest: digestOf(JSON.stringify(identity)) };
     // A redirect that `fetch` followed by itself would take the certificate along.

@@ -9,6 +9,7 @@ import { Callout } from '../../ui/callout.tsx';
 import { PageHeader, PageTitle } from '../../ui/page.tsx';
 import { QuestionCard } from '../inbox/question-card.tsx';
 import { isOfCall, useAllAsked } from '../inbox/store.ts';
+import { GraphicsNews } from '../settings/graphics.tsx';
 import { shortPath, useWorkspace } from '../workspace/store.ts';
 import { Tasks } from './calls/tasks.tsx';
 import { Composer } from './composer/composer.tsx';
@@ -101,6 +102,7 @@ export function ChatPage({ view }: { view: { readonly chatId?: string; readonly 
         </div>
       </Scroller>
       <div className="mx-auto w-full max-w-3xl px-6 pb-4.5">
+        <GraphicsNews />
         {elsewhere === undefined ? (
           <Composer chat={chat} running={transcript.running} commands={commands} />
         ) : (

@@ -9,6 +9,7 @@ import { Field } from '../../ui/forms/field.tsx';
 import { useWorkspace } from '../workspace/store.ts';
 import { DownloadOffer, useBuiltInModels } from './download-offer.tsx';
 import { FileOffer } from './file-offer.tsx';
+import { GraphicsOffer } from './graphics.tsx';
 import { Offers } from './offer.tsx';
 
 export function BuiltInForm() {
@@ -19,9 +20,10 @@ export function BuiltInForm() {
     <>
       <Offers label="Built-in models">
         {builtIn.models.map((each) => (
-          <DownloadOffer key={each.id} model={each} hub={builtIn.hub} />
+          <DownloadOffer key={each.id} model={each} among={builtIn} />
         ))}
         <FileOffer />
+        {builtIn.graphics && <GraphicsOffer state={builtIn.graphics} />}
       </Offers>
       {model?.provider === 'local' && <ContextForm key={model.id} model={model} />}
     </>

@@ -6,7 +6,7 @@ import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { Confirm, Dialog } from '../../ui/overlays/dialog.tsx';
 import { useWorkspace } from '../workspace/store.ts';
-import { Offer } from './offer.tsx';
+import { Offer, Progress } from './offer.tsx';
 
 export function useBuiltInModels(): BuiltInModels | undefined {
   const [models, setModels] = useState<BuiltInModels>();
@@ -22,11 +22,11 @@ export function useBuiltInModels(): BuiltInModels | undefined {
 
 interface Props {
   readonly model: BuiltInModel;
-  readonly hub: string;
+  readonly among: BuiltInModels;
 }
 
 /** One of the catalog's models, from the question whether to download it to its removal. */
-export function DownloadOffer({ model, hub }: Props) {
+export function DownloadOffer({ model, among }: Props) {
   const { id, name, state } = model;
   const inUse = useWorkspace((now) => now.model?.provider === 'local' && now.model.id === id);
   const [asking, setAsking] = useState<'download' | 'remove'>();
@@ -64,10 +64,8 @@ export function DownloadOffer({ model, hub }: Props) {
       problem={state.tag === 'absent' ? state.problem : task.problem}
       actions={actions}
     >
-      {isBusy && (
-        <Progress name={name} share={state.tag === 'verifying' ? 1 : state.received / state.total} />
-      )}
-      {asking === 'download' && <DownloadDialog model={model} hub={hub} onClose={close} />}
+      {isBusy && <Progress name={name} state={state} />}
+      {asking === 'download' && <DownloadDialog model={model} among={among} onClose={close} />}
       {asking === 'remove' && (
         <Confirm
           title={`Remove ${name}?`}
@@ -90,20 +88,11 @@ function detailOf({ summary, bytes, memoryGb, fits, state }: BuiltInModel): stri
   return `${fileSize(bytes)}. ${fits ? summary : `For computers with ${memoryGb} GB of memory.`}`;
 }
 
-function Progress({ name, share }: { name: string; share: number }) {
-  return (
-    <div
-      role="progressbar"
-      aria-label={`Download of ${name}`}
-      aria-valuenow={Math.floor(share * 100)}
-      className="mb-1 h-1.5 overflow-hidden rounded-full bg-muted"
-    >
-      <div className="h-full bg-primary" style={{ width: `${share * 100}%` }} />
-    </div>
-  );
-}
-
-function DownloadDialog({ model, hub, onClose }: Props & { readonly onClose: () => void }) {
+function DownloadDialog({
+  model,
+  among: { hub, graphics },
+  onClose,
+}: Props & { readonly onClose: () => void }) {
   const { id, name, bytes, repository, fits, memoryGb } = model;
   const actions = (
     <>
@@ -126,6 +115,11 @@ function DownloadDialog({ model, hub, onClose }: Props & { readonly onClose: () 
       onSubmit={download}
       onClose={onClose}
     >
+      {graphics?.tag === 'unchecked' && (
+        <p className="text-muted-foreground">
+          If your graphics card needs a build of llama.cpp, that comes with it, from your npm registry.
+        </p>
+      )}
       {!fits && (
         <Callout
           tone="warn"

@@ -22,7 +22,7 @@ export function FirstModel() {
           <FoundOffer key={each.name} found={each} />
         ))}
         {models.map((model) => (
-          <DownloadOffer key={model.id} model={model} hub={builtIn.hub} />
+          <DownloadOffer key={model.id} model={model} among={builtIn} />
         ))}
         <FileOffer />
         <Offer

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { explain } from '#shared/failure.ts';
+import type { DownloadState } from '#shared/models/built-in-models.ts';
 import type { Problem } from '#shared/problem.ts';
 import { Note } from '../../ui/forms/field.tsx';
 import { Badge } from '../../ui/page.tsx';
@@ -38,5 +39,24 @@ export function Offer({ title, badge, detail, problem, actions, children }: Prop
       {children}
       <Note error={problem && explain(problem)} />
     </li>
+  );
+}
+
+interface ProgressProps {
+  readonly name: string;
+  readonly state: Extract<DownloadState, { tag: 'downloading' | 'verifying' }>;
+}
+
+export function Progress({ name, state }: ProgressProps) {
+  const share = state.tag === 'verifying' ? 1 : state.received / state.total;
+  return (
+    <div
+      role="progressbar"
+      aria-label={`Download of ${name}`}
+      aria-valuenow={Math.floor(share * 100)}
+      className="mb-1 h-1.5 overflow-hidden rounded-full bg-muted"
+    >
+      <div className="h-full bg-primary" style={{ width: `${share * 100}%` }} />
+    </div>
   );
 }

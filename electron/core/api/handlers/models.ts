@@ -15,5 +15,7 @@ export function modelHandlers({ core }: Desk): Handlers<typeof modelRequests> {
     'model.download': ({ id }, { models }) => models.download(id),
     'model.cancelDownload': ({ id }, { models }) => models.cancelDownload(id),
     'model.remove': ({ id }, { models }) => models.remove(id),
+    'model.retryGraphics': () => core.builtIn.retryGraphics(),
+    'model.cancelGraphics': () => core.builtIn.cancelGraphics(),
   };
 }

@@ -1,14 +1,17 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
+import { unlessAborted } from '#shared/abort.ts';
 import { Failure } from '#shared/failure.ts';
 import type { BuiltInModels } from '#shared/models/built-in-models.ts';
 import { PROVIDERS } from '#shared/models/providers.ts';
 import type { ModelSettings } from '#shared/settings.ts';
 import { Downloads } from '../../downloads/downloads.ts';
 import type { Environment } from '../../system/environment.ts';
-import type { Fetch } from '../../system/network.ts';
+import type { Network } from '../../system/network.ts';
 import { CATALOG, type CatalogModel, fits, recommended } from './catalog.ts';
-import { languageModel } from './language-model.ts';
+import { BUILDS, candidates } from './graphics/builds.ts';
+import { Graphics } from './graphics/graphics.ts';
+import { type Ask, languageModel } from './language-model.ts';
 import type { FileFacts } from './messages.ts';
 import { checkFile } from './model-file.ts';
 import { Runner } from './runner.ts';
@@ -16,7 +19,7 @@ import { Runner } from './runner.ts';
 interface Dependencies {
   readonly home: string;
   readonly environment: () => Promise<Environment>;
-  readonly fetch: Fetch;
+  readonly network: Network;
   readonly processFile: string;
   readonly onChange: () => void;
 }
@@ -24,9 +27,13 @@ interface Dependencies {
 export type BuiltIn = ReturnType<typeof createBuiltIn>;
 
 /** The provider `local`: its files, and the process that runs them. */
-export function createBuiltIn({ home, environment, fetch, processFile, onChange }: Dependencies) {
+export function createBuiltIn({ home, environment, network, processFile, onChange }: Dependencies) {
+  const { fetch } = network;
   const downloads = new Downloads({ folder: join(home, 'models'), environment, fetch, onChange });
   const runner = new Runner({ processFile, environment });
+  const builds = async () =>
+    candidates(BUILDS[`${process.platform}-${process.arch}`] ?? [], await environment());
+  const graphics = new Graphics({ home, builds, runner, environment, network, onChange });
   let known: { readonly stamp: string; readonly facts: Promise<FileFacts> } | undefined;
 
   const userHome = async () =>
@@ -63,13 +70,18 @@ export function createBuiltIn({ home, environment, fetch, processFile, onChange 
       const asked = given.contextTokens ?? PROVIDERS.local.contextTokens;
       const contextTokens = Math.min(asked, trainedTokens);
       const settings: ModelSettings = contextTokens < asked ? { ...given, contextTokens } : given;
-      return { file, settings, contextTokens, language: languageModel(runner, { file, contextTokens }) };
+      const ask: Ask = async (question, onDelta, signal) => {
+        const placement = { file, contextTokens, builds: await unlessAborted(graphics.prepare(), signal) };
+        return runner.ask(placement, question, onDelta, signal);
+      };
+      return { file, settings, contextTokens, language: languageModel(file, ask) };
     },
 
     async list(): Promise<BuiltInModels> {
       const hub = await downloads.hub();
       return {
         hub: URL.parse(hub)?.host ?? hub,
+        graphics: await graphics.state(),
         models: CATALOG.map((model) => ({
           ...model,
           fits: fits(model),
@@ -79,8 +91,15 @@ export function createBuiltIn({ home, environment, fetch, processFile, onChange 
       };
     },
 
-    download: (id: string) => downloads.start(listed(id)),
+    download(id: string): Promise<boolean> {
+      const arrived = downloads.start(listed(id));
+      void graphics.prepare();
+      return arrived;
+    },
+
     cancel: (id: string) => downloads.cancel(listed(id)),
+    retryGraphics: () => graphics.retry(),
+    cancelGraphics: () => graphics.cancel(),
 
     async remove(id: string): Promise<void> {
       // Windows cannot delete a file that is mapped, and elsewhere its space would stay taken.
@@ -89,7 +108,7 @@ export function createBuiltIn({ home, environment, fetch, processFile, onChange 
     },
 
     async close(): Promise<void> {
-      await Promise.all([downloads.close(), runner.close()]);
+      await Promise.all([downloads.close(), graphics.cancel(), runner.close()]);
     },
   };
 }

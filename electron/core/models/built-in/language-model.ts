@@ -7,21 +7,26 @@ import type {
   LanguageModelV4ToolCall,
   LanguageModelV4Usage,
 } from '@ai-sdk/provider';
-import type { Answer, Delta, Placement } from './messages.ts';
+import type { Answer, Delta, ModelInput } from './messages.ts';
 import { questionOf } from './question.ts';
-import type { Runner } from './runner.ts';
 
-export function languageModel(runner: Runner, placement: Placement): LanguageModelV4 {
+export type Ask = (
+  question: ModelInput,
+  onDelta: (delta: Delta) => void,
+  signal?: AbortSignal,
+) => Promise<Answer>;
+
+export function languageModel(file: string, ask: Ask): LanguageModelV4 {
   return {
     specificationVersion: 'v4',
     provider: 'local',
-    modelId: placement.file,
+    modelId: file,
     supportedUrls: {},
 
     async doGenerate(options) {
       const written = { reasoning: '', text: '' };
       const gather = ({ kind, text }: Delta) => (written[kind] += text);
-      const answer = await runner.ask(placement, questionOf(options), gather, options.abortSignal);
+      const answer = await ask(questionOf(options), gather, options.abortSignal);
       const prose = (['reasoning', 'text'] as const).map((type) => ({ type, text: written[type] }));
       const content = [...prose.filter(({ text }) => text !== ''), ...callsOf(answer)];
       return { content, ...endOf(answer), warnings: [] };
@@ -38,7 +43,7 @@ export function languageModel(runner: Runner, placement: Placement): LanguageMod
           };
           const prose = proseWriter(emit);
           try {
-            const answer = await runner.ask(placement, question, prose.write, signal);
+            const answer = await ask(question, prose.write, signal);
             prose.end();
             callsOf(answer).forEach(emit);
             emit({ type: 'finish', ...endOf(answer) });

@@ -7,6 +7,17 @@ import type { Problem } from '#shared/problem.ts';
 export interface Placement {
   readonly file: string;
   readonly contextTokens: number;
+  /** The folder of the fetched builds of llama.cpp, if one of them runs this computer's graphics card. */
+  readonly builds?: string;
+}
+
+/** The ways to a graphics card that need a fetched build. */
+export type CardKind = 'cuda' | 'vulkan';
+
+export interface Survey {
+  /** Those that this computer has drivers for. */
+  readonly kinds: readonly CardKind[];
+  readonly card?: { readonly kind: CardKind; readonly name: string };
 }
 
 export interface Tool {
@@ -42,10 +53,12 @@ export interface FileFacts {
 
 export type Job =
   | { readonly type: 'inspect'; readonly file: string }
+  | { readonly type: 'survey'; readonly builds: string }
   | { readonly type: 'answer'; readonly placement: Placement; readonly question: ModelInput };
 
 export interface Results {
   readonly inspect: FileFacts;
+  readonly survey: Survey;
   readonly answer: Answer;
 }
 

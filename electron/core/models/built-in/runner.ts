@@ -3,7 +3,7 @@ import { problemIn } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
 import type { Environment } from '../../system/environment.ts';
 import { Child } from './child.ts';
-import type { Answer, Delta, FileFacts, Placement, ModelInput } from './messages.ts';
+import type { Answer, Delta, FileFacts, Job, ModelInput, Placement, Results, Survey } from './messages.ts';
 
 const IDLE_MS = 5 * 60_000;
 
@@ -26,16 +26,12 @@ export class Runner {
     this.#options = options;
   }
 
-  /** In a process of its own, so that it neither waits for an answer nor can spoil one. */
-  async inspect(file: string): Promise<FileFacts> {
-    const child = this.#start(await this.#options.environment());
-    this.#inspectors.add(child);
-    try {
-      return await child.run({ type: 'inspect', file });
-    } finally {
-      await child.end();
-      this.#inspectors.delete(child);
-    }
+  inspect(file: string): Promise<FileFacts> {
+    return this.#apart({ type: 'inspect', file });
+  }
+
+  survey(builds: string, signal: AbortSignal): Promise<Survey> {
+    return this.#apart({ type: 'survey', builds }, signal);
   }
 
   ask(
@@ -76,6 +72,18 @@ export class Runner {
   async close(): Promise<void> {
     this.#closed.abort();
     await Promise.all([this.unload(), ...[...this.#inspectors].map((child) => child.end())]);
+  }
+
+  /** In a process of its own, so that it neither waits for an answer nor can spoil one. */
+  async #apart<J extends Job>(job: J, signal?: AbortSignal): Promise<Results[J['type']]> {
+    const child = this.#start(await this.#options.environment());
+    this.#inspectors.add(child);
+    try {
+      return await unlessAborted(child.run(job), signal);
+    } finally {
+      await child.end();
+      this.#inspectors.delete(child);
+    }
   }
 
   #holds(placement: Placement): boolean {

@@ -1,17 +1,11 @@
 import { availableParallelism } from 'node:os';
-import {
-  type ChatWrapper,
-  getLlama,
-  InsufficientMemoryError,
-  type LlamaContextSequence,
-  LlamaLogLevel,
-} from 'node-llama-cpp';
+import { type ChatWrapper, InsufficientMemoryError, type LlamaContextSequence } from 'node-llama-cpp';
 import { Failure, messageOf } from '#shared/failure.ts';
 import { clip, oneLine } from '#shared/text.ts';
 import type { Placement } from '../messages.ts';
 import { notAModel, outOfMemory } from '../problems.ts';
-import { bindSystemAllocator } from './allocator.ts';
 import { formatOf } from './format.ts';
+import { loadLlama } from './llama.ts';
 
 /** A loaded model. It is never unloaded: its process ends instead. */
 export interface Engine {
@@ -21,19 +15,12 @@ export interface Engine {
   readonly contextTokens: number;
 }
 
-export async function load({ file, contextTokens }: Placement): Promise<Engine> {
-  bindSystemAllocator();
+export async function load({ file, contextTokens, builds }: Placement): Promise<Engine> {
   // What llama.cpp throws says only that it failed. The reason is in its log.
   const errors: string[] = [];
-  const llama = await getLlama({
-    build: 'never',
-    skipDownload: true,
-    progressLogs: false,
-    logLevel: LlamaLogLevel.error,
-    logger: (_level, line) => {
-      errors.push(line);
-      console.error(line);
-    },
+  const llama = await loadLlama(builds, (_level, line) => {
+    errors.push(line);
+    console.error(line);
   }).catch((error: unknown) => {
     throw new Failure({
       code: 'model_unsupported',

@@ -35,6 +35,7 @@ process.on('message', (message: ToProcess) => {
 /** The library takes a while to import, and the handlers above must not wait for it. */
 async function work(job: Job, signal: AbortSignal) {
   if (job.type === 'inspect') return (await import('./inspect.ts')).inspect(job.file);
+  if (job.type === 'survey') return (await import('./llama.ts')).survey(job.builds);
   const [{ load }, { answer }] = await Promise.all([import('./engine.ts'), import('./answer.ts')]);
   engine ??= await load(job.placement);
   return answer(engine, job.question, (delta) => send({ type: 'delta', delta }), signal);
