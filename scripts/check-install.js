@@ -1,6 +1,7 @@
 // npm run check:install [-- tarball|git]
-// Installs Tributary outside the checkout, into a project and globally, and tries each copy. The git URL
-// gives what is committed.
+// Installs Tributary outside the checkout, into a project and globally, and weighs and tries each copy. The
+// git URL gives what is committed.
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -8,6 +9,9 @@ import { pathToFileURL } from 'node:url';
 import { ensurePackages } from './setup/checkout.js';
 import { runOnTestDesktop } from './setup/desktop.js';
 import { root, step, stop } from './setup/run.js';
+
+/** On the disk, before Electron is downloaded. */
+const MAX_MB = 200;
 
 const ORIGINS = [
   { name: 'tarball', spec: resolve(root) },
@@ -34,9 +38,9 @@ for (const { name, spec } of origins) {
   const tarball = join(project, packed);
 
   npm(project, 'install', name === 'git' ? spec : tarball);
-  await tryCopy(`${name}, in a project`, join(project, 'node_modules/.bin/tributary'));
+  await tryCopy(`${name}, in a project`, join(project, 'node_modules'), '.bin');
   npm(project, 'install', '--global', '--prefix', prefix, tarball);
-  await tryCopy(`${name}, global`, join(prefix, 'bin/tributary'));
+  await tryCopy(`${name}, global`, prefix, 'bin');
 }
 
 /**
@@ -49,10 +53,16 @@ function npm(cwd, ...args) {
 
 /**
  * @param {string} label
- * @param {string} bin
+ * @param {string} folder All that npm has installed.
+ * @param {string} commands The folder in it that has the commands.
  */
-async function tryCopy(label, bin) {
+async function tryCopy(label, folder, commands) {
+  const megabytes = Math.ceil(parseInt(execFileSync('du', ['-sB1', folder], { encoding: 'utf8' })) / 1e6);
+  if (megabytes > MAX_MB) stop(`${label}: takes ${megabytes} MB, and the limit is ${MAX_MB} MB`);
+  const bin = join(folder, commands, 'tributary');
   const code = await runOnTestDesktop(join(root, 'scripts/install/try-copy.ts'), [bin, scratch]);
   if (code !== 0) stop(`${label}: failed`);
-  console.log(`${label}: --version, mcp, exec and the window work`);
+  console.log(
+    `${label}: takes ${megabytes} MB; --version, mcp, exec, the built-in model and the window work`,
+  );
 }

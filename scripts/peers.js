@@ -1,6 +1,7 @@
 // npm run test:peers [-- NAME…]    Tests against other people's real programs, which it installs into .cache/peers.
 import { join } from 'node:path';
 import { prepareClients } from './peers/clients.js';
+import { prepareGraphics } from './peers/graphics.js';
 import { condaPrograms } from './peers/install.js';
 import { prepareModels } from './peers/models.js';
 import { prepareServers } from './peers/servers.js';
@@ -13,6 +14,7 @@ const VITEST = ['vitest/vitest.mjs', 'run', '--config', 'e2e/peers/vitest.config
 const PLAYWRIGHT = ['playwright/cli.js', 'test', '--config', 'e2e/peers/playwright.config.ts'];
 const SUITES = {
   clients: { prepare: prepareClients, runner: VITEST },
+  graphics: { prepare: prepareGraphics, runner: VITEST },
   models: { prepare: prepareModels, runner: VITEST },
   servers: { prepare: prepareServers, runner: VITEST },
   'sign-in': { prepare: prepareSignIn, runner: PLAYWRIGHT },

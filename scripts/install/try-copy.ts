@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright';
@@ -21,6 +21,7 @@ const env = {
   SHELL: '/bin/sh',
   OLLAMA_HOST: NOWHERE,
   LM_STUDIO_HOST: NOWHERE,
+  NODE_LLAMA_CPP_GPU: 'false',
   ELECTRON_OVERRIDE_DIST_PATH: dirname(process.execPath),
 };
 
@@ -30,6 +31,16 @@ const run = (...args: string[]) =>
 assert.equal(run('--version').trim(), manifest.version);
 assert.match(run('mcp'), /tributary-docs.*connected/);
 assert.deepEqual(JSON.parse(run('exec', 'return 6 * 7', '--json')), { value: 42, logs: [] });
+
+// The fixtures have no types.
+const { tinyModel } = (await import(import.meta.resolve('#fixtures/gguf.ts'))) as {
+  tinyModel: (script: { says: string[] }) => Buffer;
+};
+const model = { provider: 'local', id: join(cwd, 'tiny.gguf') };
+writeFileSync(model.id, tinyModel({ says: ['Hi.'] }));
+mkdirSync(join(cwd, '.tributary'), { recursive: true });
+writeFileSync(join(cwd, '.tributary/settings.json'), JSON.stringify({ model }));
+assert.equal(run('ask', 'Hello'), 'Hi.\n');
 
 // `tributary` passes no flags on to the window, so a wrapper around the runtime opens the debugging port.
 const wrapper = `#!/bin/sh\nexec "${process.execPath}" "$@" --remote-debugging-port=0\n`;

@@ -9,6 +9,7 @@ import { runCli } from '#fixtures/cli.ts';
 import { tinyModel } from '#fixtures/gguf.ts';
 import { startNpmRegistry } from '#fixtures/npm-registry.ts';
 import { test } from '#fixtures/test.ts';
+import lock from '../../../../../package-lock.json' with { type: 'json' };
 import manifest from '../../../../../package.json' with { type: 'json' };
 import { Dispatchers, Network } from '../../../system/network.ts';
 import { BUILDS, candidates, VERSION } from './builds.ts';
@@ -54,6 +55,13 @@ test('the pinned builds, the installed ones and their library are of one version
     ...Object.values(manifest.optionalDependencies),
   ];
   expect(new Set(versions)).toEqual(new Set([VERSION]));
+});
+
+// npm cannot leave out one optional dependency of another package. So `overrides` in package.json points each build
+// at a package for a processor that Electron does not run on, which npm then skips.
+test('a checkout installs none of the builds that are fetched', () => {
+  for (const { name } of Object.values(BUILDS).flat())
+    expect(lock.packages[`node_modules/@node-llama-cpp/${name}`].cpu).toEqual(['riscv64']);
 });
 
 test.runIf(process.platform === 'linux')('a computer without a card needs no build', ({ world }) => {
