@@ -1,6 +1,6 @@
 // What an answer draws, and what can be taken out of a chat.
 import { readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { expect } from 'playwright/test';
 import { copied, fenced, startAnswer } from './fixtures/answer.ts';
 import { handmade } from './fixtures/handmade.ts';
@@ -15,6 +15,7 @@ const SVG =
 /** Presses a button that saves, and gives the name that was proposed and what was written. */
 async function saved(world, ui, button) {
   const file = join(world.userHome, 'saved');
+  const isFirst = world.read('saved') === undefined;
   rmSync(file, { force: true });
   await ui.app.evaluate(({ dialog }, filePath) => {
     dialog.showSaveDialog = async (_window, { defaultPath }) => (
@@ -24,7 +25,11 @@ async function saved(world, ui, button) {
   }, file);
   await button.click();
   await expect.poll(() => world.read('saved')).toBeTruthy();
-  return [await ui.app.evaluate(() => globalThis.proposed), readFileSync(file)];
+  const proposed = await ui.app.evaluate(() => globalThis.proposed);
+  expect(dirname(proposed)).toBe(
+    isFirst ? await ui.app.evaluate(({ app }) => app.getPath('downloads')) : world.userHome,
+  );
+  return [basename(proposed), readFileSync(file)];
 }
 
 const asText = ([name, bytes]) => [name, bytes.toString()];

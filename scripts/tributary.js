@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureBuild } from './setup/checkout.js';
 import { foreground, isCheckout, root, stop } from './setup/run.js';
-import { asApp, asNode, ensureRuntime, sandboxFlags } from './setup/runtime.js';
+import { asApp, asNode, ensureRuntime } from './setup/runtime.js';
 
 const cli = join(root, 'out/main/cli.js');
 if (!existsSync(cli)) {
@@ -18,8 +18,16 @@ const onlyProject = args.length === (first === '--project' ? 2 : 1) && /^--proje
 const onlyBundle = args.length === 1 && /\.(mcpb|dxt)$/i.test(first);
 const opensWindow = args.length === 0 || onlyProject || onlyBundle;
 
-process.exit(
-  opensWindow
-    ? await foreground(ensureRuntime(), [root, ...sandboxFlags, ...args], { env: asApp() })
-    : await foreground(ensureRuntime(), ['--no-warnings', cli, ...args], { env: asNode() }),
-);
+const electron = ensureRuntime();
+if (opensWindow) {
+  const { sandboxFlags } = await import('./setup/chromium-sandbox.js');
+  process.exit(
+    await foreground(electron, [root, ...sandboxFlags(electron, args), ...args], { env: asApp() }),
+  );
+}
+const command = ['--no-warnings', cli, ...args];
+if (process.platform === 'win32' && process.stdin.isTTY && process.stderr.isTTY) {
+  const { withPrompts } = await import('./setup/prompts.js');
+  process.exit(await withPrompts(electron, command));
+}
+process.exit(await foreground(electron, command, { env: asNode() }));

@@ -1,15 +1,19 @@
 // Results go to stdout, and everything else to stderr.
 import { createInterface } from 'node:readline/promises';
 import { isatty } from 'node:tty';
-import { unlessAborted } from '#shared/abort.ts';
+import { ignore, unlessAborted } from '#shared/abort.ts';
 import { showInvisible } from '#shared/text.ts';
+import { askLauncher, launcherAsks } from './relayed-prompts.ts';
+
+/** Whether input is typed, and not piped in. */
+export const isTyped = launcherAsks || isatty(0);
 
 /** Whether there is someone to ask. */
-export const interactive = isatty(0) && isatty(2);
+export const interactive = launcherAsks || (isatty(0) && isatty(2));
 
 /** A server's or a model's text must not be able to drive the terminal. A pipe gets it as it is. */
 function forStream(stream: NodeJS.WriteStream, text: string): string {
-  return stream.isTTY
+  return stream.isTTY || (launcherAsks && stream === process.stderr)
     ? text.replace(/[^\P{Cc}\n\t]/gu, (control) => (control === '\r' ? '' : showInvisible(control)))
     : text;
 }
@@ -32,6 +36,7 @@ export function note(text: string): void {
 
 /** Ctrl-C and Ctrl-D answer nothing. */
 export async function askLine(question: string, signal: AbortSignal): Promise<string | undefined> {
+  if (launcherAsks) return askLauncher(forStream(process.stderr, question), false, signal).catch(ignore);
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   prompt.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
   try {
@@ -45,6 +50,7 @@ export async function askLine(question: string, signal: AbortSignal): Promise<st
 
 /** What is typed is not shown. */
 export async function askSecret(message: string, signal: AbortSignal): Promise<string> {
+  if (launcherAsks) return (await askLauncher(forStream(process.stderr, message), true, signal)) ?? '';
   const { default: password } = await import('@inquirer/password');
   return unlessAborted(password({ message }, { output: process.stderr }), signal);
 }

@@ -1,5 +1,5 @@
 // What the page asks that only the shell can do.
-import { type BrowserWindow, dialog, shell } from 'electron';
+import { type BrowserWindow, shell } from 'electron';
 import writeFileAtomic from 'write-file-atomic';
 import type { Link } from '#shared/api/contract.ts';
 import { Failure } from '#shared/failure.ts';
@@ -10,6 +10,7 @@ import type { OpenedBundles } from './bundles.ts';
 import type { ShellHandlers } from './ipc.ts';
 import { installLauncher } from './launcher.ts';
 import type { PreferenceStore } from './preferences.ts';
+import { fileDialogs } from './window/dialogs.ts';
 
 export function shellHandlers(
   { request }: Link,
@@ -17,8 +18,10 @@ export function shellHandlers(
   window: BrowserWindow,
   bundles: OpenedBundles,
 ): ShellHandlers {
+  const dialogs = fileDialogs(window);
+
   async function saveAs(name: string, content: string | Buffer): Promise<void> {
-    const { filePath } = await dialog.showSaveDialog(window, { defaultPath: safeFileName(name) });
+    const filePath = await dialogs.saveAs(safeFileName(name));
     if (!filePath) return;
     await writeFileAtomic(filePath, content).catch((error: unknown) => {
       throw fileFailure('written', filePath, error);
@@ -28,10 +31,7 @@ export function shellHandlers(
   return {
     'preferences.get': () => preferences.get(),
     'preferences.set': preferences.set,
-    'dialog.choose': async ({ kind, title }) => {
-      const properties = [kind === 'folder' ? 'openDirectory' : 'openFile'] as const;
-      return (await dialog.showOpenDialog(window, { title, properties: [...properties] })).filePaths[0];
-    },
+    'dialog.choose': ({ kind, title }) => dialogs.choose(kind, title),
     'config.reveal': async ({ file }) => {
       if ((await request('workspace.files')).includes(file)) shell.showItemInFolder(file);
     },

@@ -28,10 +28,17 @@ export function step(command, args, options) {
  * @param {string} command
  * @param {string[]} args
  * @param {import('node:child_process').SpawnOptions} [options]
- * @returns {Promise<number>}
  */
 export function foreground(command, args, options) {
-  const child = spawn(command, args, { stdio: 'inherit', ...options });
+  return attend(spawn(command, args, { stdio: 'inherit', ...options }));
+}
+
+/**
+ * The same, for one that has been started.
+ * @param {import('node:child_process').ChildProcess} child
+ * @returns {Promise<number>}
+ */
+export function attend(child) {
   for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])) {
     process.on(signal, () => child.kill(signal));
   }

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { ensureSystemPackages, LIBRARIES } from './debian.js';
@@ -16,8 +16,8 @@ export const FALLBACK = {
   sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed',
 };
 
-/** Chromium cannot start its sandbox as root. */
-export const sandboxFlags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+/** @type {Partial<Record<string, string>>} Where it is in Electron's folder, if it is not `electron`. */
+const EXECUTABLES = { darwin: 'Electron.app/Contents/MacOS/Electron', win32: 'electron.exe' };
 
 /** The path of Electron's executable, which is fetched on first use. */
 export function ensureRuntime() {
@@ -53,8 +53,7 @@ function electronPackage() {
 
 function findRuntime() {
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
-  const pathFile = join(electronPackage(), 'path.txt');
-  const executable = existsSync(pathFile) ? readFileSync(pathFile, 'utf8') : 'electron';
+  const executable = EXECUTABLES[process.platform] ?? 'electron';
   const folders = override ? [override] : [join(electronPackage(), 'dist'), FALLBACK.folder];
   return folders.map((folder) => join(folder, executable)).find((path) => existsSync(path));
 }

@@ -2,7 +2,7 @@ import { Failure, toProblem } from '#shared/failure.ts';
 import { readStdin } from '../input.ts';
 import type { Invocation } from '../invocation.ts';
 import { withHint } from '../problems.ts';
-import { askSecret, note, printJson } from '../terminal.ts';
+import { askSecret, isTyped, note, printJson } from '../terminal.ts';
 
 export async function login({ request, json }: Invocation, given: string): Promise<number> {
   const { slug, name } = await request('sources.find', { slug: given });
@@ -54,6 +54,6 @@ export async function setSecret(
 
 async function readSecret(name: string, signal: AbortSignal): Promise<string> {
   // The line break is the one that `echo` or an editor added.
-  if (!process.stdin.isTTY) return (await readStdin(signal)).replace(/\r?\n$/, '');
+  if (!isTyped) return (await readStdin(signal)).replace(/\r?\n$/, '');
   return askSecret(`${name}:`, signal);
 }

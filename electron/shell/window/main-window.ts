@@ -4,6 +4,7 @@ import { BrowserWindow, type Rectangle, screen, shell } from 'electron';
 import { isWebUrl } from '#shared/url.ts';
 import icon from '../icon.png?asset';
 import type { PreferenceStore } from '../preferences.ts';
+import { warnIfUnsandboxed } from './dialogs.ts';
 import { background, builtFile, denyPermissionsExcept, LOCKED_DOWN, pageUrl } from './pages.ts';
 
 const FIRST_SCREEN_MS = 300;
@@ -51,6 +52,7 @@ export function showAsLeft(window: BrowserWindow, preferences: PreferenceStore):
   });
 
   window.show();
+  warnIfUnsandboxed(window);
 }
 
 /** Settles a moment after the page has loaded, or failed to, by when it has drawn its first screen. */
