@@ -28,20 +28,11 @@ linux:
   executableName: tributary
   category: Development
   syncDesktopName: true
-  target: [AppImage, deb]
-# A deb also needs a homepage, which the workflow gives as -c.extraMetadata.homepage=URL.
-deb:
-  maintainer: The Tributary authors
-  depends:
-    - bubblewrap
-    - libasound2t64 | libasound2
-    - libgbm1
-    - libgtk-3-0
-    - libnotify4
-    - libnss3
-    - libsecret-1-0
-    - socat
-    - xdg-utils
+  # scripts/package/deb.js makes the deb.
+  target: AppImage
+# By default its menu entry would always turn Chromium's sandbox off.
+appImage:
+  executableArgs: []
 mac:
   category: public.app-category.developer-tools
   # An ad-hoc signature, without which Apple silicon does not start it. It is not notarised.

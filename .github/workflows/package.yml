@@ -28,12 +28,12 @@ jobs:
           node-version: 24
           cache: npm
       - run: npm ci
-      - run: npm run package -- "-c.extraMetadata.homepage=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-      - name: Test the packaged app
+      - run: npm run package
+      - name: Test the installed deb
         if: runner.os == 'Linux'
         run: |
-          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-          TRIBUTARY_PACKAGED="$PWD/dist/linux-unpacked/tributary" npm test -- e2e journey first-run
+          sudo apt-get update && sudo apt-get install -y ./dist/*.deb
+          TRIBUTARY_PACKAGED=/usr/bin/tributary npm test -- e2e journey first-run
       - uses: actions/upload-artifact@v6
         with:
           name: tributary-${{ runner.os }}
