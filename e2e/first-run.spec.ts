@@ -37,7 +37,7 @@ test('a user with no key downloads a model, and it calls a tool', async ({ world
   await ui.send('What is the built-in model?');
   await ui.button('Use the processor').click();
   await expect(ui.log).toContainText('The tool has answered.');
-  await expect(ui.log.getByRole('button', { name: /search_docs .* \d+ ms/ })).toBeVisible();
+  await expect(ui.log.getByRole('button', { name: /search_docs .* [\d.]+ m?s/ })).toBeVisible();
 
   await ui.button('Settings').click();
   await expect(small).toContainText('In use');
