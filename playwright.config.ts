@@ -6,7 +6,8 @@ export default defineConfig({
   // Windows on one display share the focus and the clipboard, and only on Linux can each worker have its own.
   workers: process.platform === 'linux' ? 3 : 1,
   fullyParallel: true,
-  timeout: 120_000,
+  // These bound a hang. No test asserts on how long anything takes.
+  timeout: 300_000,
   expect: { timeout: 20_000 },
   forbidOnly: true,
   reporter: 'list',

@@ -3,7 +3,7 @@ import { MANY_TOOLS } from './fixtures/catalog.ts';
 import { inspect } from './fixtures/inspect.ts';
 import { callFound, quoteResult, startModel } from './fixtures/model.ts';
 import { localLab, remoteLabs } from './fixtures/servers.ts';
-import { launch, test } from './fixtures/window.ts';
+import { launch, LONG_WORK, test } from './fixtures/window.ts';
 
 const exec = (code) => ({ calls: [{ name: 'exec', args: { code } }] });
 
@@ -98,14 +98,14 @@ test('the window goes on working through an endless loop, a memory bomb and a th
 
   model.script(exec('const all = []; for (;;) all.push(new Array(1e6).fill(0));'), quoteResult);
   await ui.send('Fill the memory.');
-  await expect(ui.log).toContainText('passed its limit of 128 MB of memory');
+  await expect(ui.log).toContainText('passed its limit of 128 MB of memory', LONG_WORK);
 
   model.script(
     exec('for (;;) await Promise.all(Array.from({ length: 100 }, () => mcp.lab.read()));'),
     quoteResult,
   );
   await ui.send('Call forever.');
-  await expect(ui.log).toContainText('passed its limit of 1,000 calls');
+  await expect(ui.log).toContainText('passed its limit of 1,000 calls', LONG_WORK);
   await expect(ui.button('995 earlier calls')).toBeVisible();
 });
 
@@ -117,7 +117,7 @@ test('a large result can be viewed, searched and saved whole', async ({ world })
     { text: 'That is a lot.' },
   );
   await ui.send('List the orders.');
-  await expect(ui.log).toContainText('That is a lot.');
+  await expect(ui.log).toContainText('That is a lot.', LONG_WORK);
   expect(model.requests[1].text.length).toBeLessThan(50_000);
 
   await ui.log.getByRole('button', { name: /^Script/ }).click();

@@ -1,7 +1,7 @@
 import { expect } from 'playwright/test';
 import { startModel } from './fixtures/model.ts';
 import { LAB, localLab, remoteLab } from './fixtures/servers.ts';
-import { launch, test } from './fixtures/window.ts';
+import { launch, LONG_WORK, test } from './fixtures/window.ts';
 import { isAlive } from './fixtures/world.ts';
 
 async function paste({ app }, field, text) {
@@ -106,14 +106,17 @@ test("other clients' servers are offered on first run, and a huge file does not 
   });
   expect(order).toEqual(['others', 'scan']);
 
-  await expect(ui.main).toContainText('You already have 3 serversFound in Claude Code and Cursor.');
+  await expect(ui.main).toContainText('You already have 3 serversFound in Claude Code and Cursor.', LONG_WORK);
   await ui.button('Import…').click();
-  await expect(ui.dialog.getByRole('listitem').first()).toContainText('lab1 secretClaude Code, Cursor');
+  await expect(ui.dialog.getByRole('listitem').first()).toContainText(
+    'lab1 secretClaude Code, Cursor',
+    LONG_WORK,
+  );
   expect(await ui.page.content()).not.toContain('a-literal-key');
   await ui.dialog.getByRole('checkbox', { name: 'unwanted' }).uncheck();
   await ui.button('Import 2 sources').click();
 
-  await expect(ui.row('lab')).toContainText('connected');
+  await expect(ui.row('lab')).toContainText('connected', LONG_WORK);
   await expect(ui.row('off')).toContainText('disabled');
   expect(Object.keys(world.savedSources())).toEqual(['lab', 'off']);
   expect(world.filesHolding(['a-literal-key']).sort()).toEqual([claude, cursor]);

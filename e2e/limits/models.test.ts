@@ -1,3 +1,4 @@
+import { globSync, statSync } from 'node:fs';
 import { expect } from 'vitest';
 import { toProblem } from '#shared/failure.ts';
 import { openHost } from '#fixtures/host.ts';
@@ -99,7 +100,9 @@ past("Silence in a model's download", async ({ world, limit, stated }) => {
   Object.assign(await startHub(world, Buffer.alloc(1000)), { stallAt: 500 });
   const host = openHost(world);
   const download = () => host.models.download(CATALOG[0].id);
-  await afterWaiting(world, limit * 1000, download, async () => (await stateOf(host)).received === 500);
+  // What has been received reaches the disk a moment later.
+  const isSaved = () => globSync(`${world.home}/**/*.part`).some((part) => statSync(part).size === 500);
+  await afterWaiting(world, limit * 1000, download, isSaved);
   expect(await stateOf(host)).toMatchObject({
     received: 500,
     problem: { message: expect.stringContaining(`nothing for ${stated}`) },

@@ -154,10 +154,13 @@ past('Restarts of a local server that dies', async ({ world, limit }) => {
 });
 
 /** Whether a server gets the variable that a profile sets before it runs this command. */
-async function getsVariable(world, command) {
+async function getsVariable(world, command, { isTimed = true } = {}) {
   world.write('.profile', `echo $$ > ~/shell; export LATE=yes; ${command}`);
   world.sources({ lab: { ...localLab(world).definition, args: [LAB, '${LATE:-no}'] } });
-  return JSON.parse(await openHost(world, { role: 'command' }).use('lab', 'about')).argv[0];
+  const restore = isTimed ? undefined : holdTimers(world);
+  const host = openHost(world, { role: 'command' });
+  if (restore) await host.variables.whole().finally(restore);
+  return JSON.parse(await host.use('lab', 'about')).argv[0];
 }
 
 past('Waiting for the login shell', async ({ world, limit }) => {
@@ -168,7 +171,8 @@ past('Waiting for the login shell', async ({ world, limit }) => {
 });
 
 past('What the login shell prints', async ({ world, limit }) => {
-  const printing = (share) => getsVariable(world, `yes | head -c ${Math.round(share * limit * 1e6)}`);
+  const printing = (share) =>
+    getsVariable(world, `yes | head -c ${Math.round(share * limit * 1e6)}`, { isTimed: false });
   expect([await printing(0.9), await printing(1.1)]).toEqual(['yes', 'no']);
 });
 

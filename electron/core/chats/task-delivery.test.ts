@@ -12,8 +12,7 @@ const resultsIn = (host, chatId) =>
     const { result, problem } = call?.state.outcome ?? {};
     return result?.content[0].text?.slice(0, 8) ?? problem?.code ?? [];
   });
-const delivered = (host) =>
-  expect.poll(() => host.chats.tasks.list().length + host.chats.running, { timeout: 5000 }).toBe(0);
+const delivered = (host) => expect.poll(() => host.chats.tasks.list().length + host.chats.running).toBe(0);
 
 async function setUp(world, project) {
   const [shop, model] = [await remoteWorkshop(world, '2025-11-25'), await startModel(world)];
@@ -46,7 +45,7 @@ test("a document in a task's result is read", async ({ world }) => {
   const { shop, model, host, start } = await setUp(world);
   await start();
   await shop.tasks[0].finish(blobOf('plan.pdf', textPdf('Keel of oak')));
-  await expect.poll(() => model.requests.length, { timeout: 15_000 }).toBe(3);
+  await expect.poll(() => model.requests.length).toBe(3);
   await delivered(host);
   expect(model.requests[2].text).toContain('Keel of oak');
 });

@@ -148,6 +148,9 @@ describe.for(REMOTE_PROVIDER_IDS)('%s', (provider) => {
     });
     expect((await host.chats.open(chatId)).events.map(({ type }) => type)).toContain('silent');
 
+    // A busy computer can take longer than that over a good answer.
+    world.settings({ model: model.settings });
+    host.config.reload();
     expect(await host.retry(chatId)).toEqual({ tag: 'done' });
     expect(toMarkdown('Sum', host.chats.transcript(chatId), []).match(/total is \d+/g)).toEqual([
       'total is 4100',

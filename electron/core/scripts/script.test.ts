@@ -87,9 +87,9 @@ describe('calling', () => {
   test('passes the gate, and throws errors that have its codes', async ({ world }) => {
     const lab = localLab(world);
     world.write('.tributary/sources/lab/permissions.json', { blockedTools: ['put'] });
-    world.settings({ mcp: { callTimeoutMs: 500 } });
     const { host, value, asked } = setUp(world, {
       lab: lab.definition,
+      hasty: { url: (await remoteLab(world)).url, call_timeout_ms: 500 },
       off: { command: 'x', enabled: false },
     });
     const write = `return ${codeOf('mcp.lab.write()')}`;
@@ -102,7 +102,7 @@ describe('calling', () => {
       'mcp.lab.put()',
       `mcp.lab.write({ count: 'two' })`,
       `mcp.lab.read({ result: { content: [], isError: true } })`,
-      'mcp.lab.read({ hang: true })',
+      'mcp.hasty.read({ hang: true })',
       'mcp.lab.write({ die: true })',
       'mcp.off.anything()',
       `tools.describe({ ref: 'mcp.lab.put' })`,

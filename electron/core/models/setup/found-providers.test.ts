@@ -1,9 +1,22 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, vi } from 'vitest';
+import { beforeEach, expect, vi } from 'vitest';
 import { openHost } from '#fixtures/host.ts';
 import { startLmStudio, startOllama } from '#fixtures/model-servers.ts';
 import { test } from '#fixtures/test.ts';
 import { usualServers } from './usual-servers.ts';
+
+/** A server has two seconds to answer, which a busy computer can miss. Here time passes only when a test says so. */
+let deadlines;
+const pass = (ms) => deadlines.filter(({ delay }) => delay <= ms).forEach(({ late }) => late.abort());
+
+beforeEach(() => {
+  deadlines = [];
+  const timeout = vi.spyOn(AbortSignal, 'timeout').mockImplementation((delay) => {
+    const late = new AbortController();
+    deadlines.push({ delay, late });
+    return late.signal;
+  });
+  return () => timeout.mockRestore();
+});
 
 test("finds keys and then servers, and learns the context that a server's model really has", async ({
   world,
@@ -30,9 +43,14 @@ test('finds a server though the HTTP client takes longer to load than a server h
   world,
 }) => {
   await startOllama(world, ['qwen3:8b']);
-  vi.doMock('../../system/dispatcher.ts', (original) => sleep(2100).then(() => original()));
+  vi.doMock('../../system/dispatcher.ts', (original) => original().finally(() => pass(2100)));
   world.defer(() => vi.doUnmock('../../system/dispatcher.ts'));
   expect(await openHost(world).models.find()).toMatchObject([{ name: 'Ollama' }]);
+});
+
+test('does not wait for a server that never answers', async ({ world }) => {
+  world.env.LM_STUDIO_HOST = (await world.serve(() => pass(2100))).origin;
+  expect(await openHost(world).models.find()).toEqual([]);
 });
 
 test('offers neither a server without models nor some other program on its port', async ({ world }) => {
