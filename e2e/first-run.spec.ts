@@ -4,7 +4,7 @@ import { startHub } from './fixtures/hub.ts';
 import { inspect } from './fixtures/inspect.ts';
 import { startOllama } from './fixtures/model-servers.ts';
 import { startNpmRegistry } from './fixtures/npm-registry.ts';
-import { launch, test } from './fixtures/window.ts';
+import { launch, LONG_WORK, test } from './fixtures/window.ts';
 
 const offer = (ui, name) => ui.main.getByRole('listitem', { name, exact: true });
 const savedModel = (world) => JSON.parse(world.read('.tributary/settings.json')).model;
@@ -36,7 +36,7 @@ test('a user with no key downloads a model, and it calls a tool', async ({ world
 
   await ui.send('What is the built-in model?');
   await ui.button('Use the processor').click();
-  await expect(ui.log).toContainText('The tool has answered.');
+  await expect(ui.log).toContainText('The tool has answered.', LONG_WORK);
   await expect(ui.log.getByRole('button', { name: /search_docs .* [\d.]+ m?s/ })).toBeVisible();
 
   await ui.button('Settings').click();

@@ -13,9 +13,11 @@ import { past } from './harness/past.ts';
 
 const { signal } = new AbortController();
 
+/** On a busy computer the limit on time would come before any other, so the timers are held. */
 function open(world) {
   const { read, close } = createReader(portsOf(world).documents, world.env);
   world.defer(close);
+  holdTimers(world);
   const attach = (bytes) => attachUpload('a', bytes, read, signal);
   const expectStillReads = async () =>
     expect((await attach(textPdf('Fine'))).content[0].text).toContain('Fine');
@@ -33,6 +35,7 @@ past('The time to read a document', async ({ world, limit, stated }) => {
   const reading = () => read(endlessPdf(), signal);
   const { why } = await afterWaiting(world, limit * 1000, reading, () => vi.getTimerCount() > 0);
   expect(why).toContain(`takes over ${stated}`);
+  holdTimers(world);
   await expectStillReads();
 });
 
@@ -41,10 +44,7 @@ past(
 
   async ({ world, limit, stated }) => {
     const { attach, expectStillReads } = open(world);
-    // On a slow computer, the limit on time would come first.
-    const restore = holdTimers(world);
     await expect(attach(wordBomb(limit * 2))).rejects.toThrow(`takes over ${stated} of memory`);
-    restore();
     await expectStillReads();
   },
 );
@@ -89,6 +89,7 @@ past('A document whose text is searched', async ({ world, limit, stated }) => {
   world.write('notes/within.pdf', textPdf('needle', ' '.repeat(3e6)));
   world.write('notes/over.pdf', blankPdf(1, limit * 1e6));
   world.sources({ notes: { folder: '~/notes' } });
+  holdTimers(world);
   expect(await openHost(world).use('notes', 'search_files', { query: 'needle' })).toMatch(
     new RegExp(`^within.pdf:2: .*\\n.*over ${stated}.*: over.pdf`),
   );
@@ -98,7 +99,6 @@ past('The time in which a search starts on documents', async ({ world, limit, st
   const [first, second] = ['One', 'Two'].map((word) => world.write(`notes/${word}.pdf`, textPdf(word)));
   const fence = await openFence(`${world.userHome}/notes`, world.home);
   const texts = searchedTexts(fence, open(world).read, signal);
-  holdTimers(world);
   expect((await texts.of(first)).text).toContain('One');
   await vi.advanceTimersByTimeAsync(limit * 1000);
   expect((await texts.of(second)).text).toBe('');

@@ -14,6 +14,8 @@ import { Runner } from './runner.ts';
 const PIXEL =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const ENDLESS = { says: ['On', ' and on. '], endless: true, trainedTokens: 1_000_000 };
+/** Loading a model is seconds of computing, which a busy computer makes many times as long. */
+const LOADED = { timeout: 240_000 };
 
 // llama.cpp's threads spin while they wait for each other, so beside other tests a token can take a hundred times as
 // long. A model's process inherits the cores that this one may use, and with one core it starts one thread.
@@ -97,7 +99,7 @@ test('can be stopped, also while it waits its turn, and survives a crash', async
   choose(world, ENDLESS, { contextTokens: 200_000 });
   const host = openHost(world);
   const first = await host.say('Talk');
-  await expect.poll(first.answer).toContain('On and on.');
+  await expect.poll(first.answer, LOADED).toContain('On and on.');
   const waiting = await host.say('Talk');
   await host.chats.stop((id) => id === waiting.chatId);
   await host.chats.stop((id) => id === first.chatId);
@@ -105,7 +107,7 @@ test('can be stopped, also while it waits its turn, and survives a crash', async
   expect(waiting.answer()).toBeUndefined();
 
   const doomed = await host.say('Talk');
-  await expect.poll(doomed.answer).toContain('On and on.');
+  await expect.poll(doomed.answer, LOADED).toContain('On and on.');
   const next = await host.say('Talk');
   process.kill((await below())[0], 'SIGKILL');
   expect((await doomed.done).problem).toMatchObject({
@@ -113,7 +115,7 @@ test('can be stopped, also while it waits its turn, and survives a crash', async
     detail: expect.stringContaining('memory is short'),
     remedy: 'retry',
   });
-  await expect.poll(next.answer).toContain('On and on.');
+  await expect.poll(next.answer, LOADED).toContain('On and on.');
 });
 
 test('keeps to the context that it was trained for, and to a limit on its output', async ({ world }) => {
@@ -182,7 +184,7 @@ test('answers on the command line, and does not outlive a command that is killed
     { contextTokens: 200_000 },
   );
   const { child, output } = startCli(world, ['ask', 'Hi']);
-  await expect.poll(() => output.stderr).toContain('list_files');
+  await expect.poll(() => output.stderr, LOADED).toContain('list_files');
   const [command, model] = await below(child.pid);
   process.kill(command, 'SIGKILL');
   expect(model).toBeDefined();

@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { describe, expect } from 'vitest';
+import { describe, expect, vi } from 'vitest';
 import { onTerminal, runCli } from '#fixtures/cli.ts';
 import { openHost } from '#fixtures/host.ts';
 import { askFor, ERAS, remoteLibrary } from '#fixtures/library.ts';
@@ -50,8 +49,10 @@ describe.for(ERAS)('on %s', (revision) => {
 
   test('a question is checked, and the wait for its answer counts towards no limit', async ({ world }) => {
     const { host, ask } = await setUp(world);
-    world.settings({ mcp: { callTimeoutMs: 1500, maxCallMs: 1500 } });
+    world.settings({ mcp: { callTimeoutMs: 10_000, maxCallMs: 10_000 } });
     host.config.reload();
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'], shouldAdvanceTime: true });
+    world.defer(() => vi.useRealTimers());
     const result = ask(NAME);
     const { id, source, question } = await nextQuestion(host);
     expect([source.name, question.message]).toEqual(['lib', 'Who are you?']);
@@ -63,7 +64,7 @@ describe.for(ERAS)('on %s', (revision) => {
       await expect(host.inbox.answer(id, { verdict: 'once', content })).rejects.toMatchObject({
         problem: { field },
       });
-    await sleep(1600);
+    await vi.advanceTimersByTimeAsync(10_100);
     await host.inbox.answer(id, { verdict: 'once', content: { name: 'Ada' } });
     expect(JSON.parse(await result)).toEqual([{ action: 'accept', content: { name: 'Ada' } }]);
   });
