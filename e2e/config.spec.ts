@@ -106,7 +106,10 @@ test("other clients' servers are offered on first run, and a huge file does not 
   });
   expect(order).toEqual(['others', 'scan']);
 
-  await expect(ui.main).toContainText('You already have 3 serversFound in Claude Code and Cursor.', LONG_WORK);
+  await expect(ui.main).toContainText(
+    'You already have 3 serversFound in Claude Code and Cursor.',
+    LONG_WORK,
+  );
   await ui.button('Import…').click();
   await expect(ui.dialog.getByRole('listitem').first()).toContainText(
     'lab1 secretClaude Code, Cursor',

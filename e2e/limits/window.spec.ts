@@ -47,6 +47,11 @@ async function expectClosed(ui, words) {
 }
 
 past("An app's messages of any kind", withApp(PROBE), async ({ ui, stated }) => {
+  // A busy computer may take in fewer than that in a second, so the page's clock is held.
+  await ui.page.evaluate(() => {
+    const now = performance.now();
+    performance.now = () => now;
+  });
   await flood(ui, { method: 'ping' }, 2000);
   await expectClosed(ui, stated);
 });

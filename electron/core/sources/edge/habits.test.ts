@@ -21,8 +21,7 @@ const refusingMeta =
 
 async function setUp(world, transport, answers, intercept = undefined) {
   const server = await handmade(world, transport, answers, intercept);
-  world.sources({ made: { ...server.definition, startup_timeout_ms: 10_000 } });
-  world.settings({ mcp: { callTimeoutMs: 10_000 } });
+  world.sources({ made: server.definition });
   const host = openHost(world);
   const { signal } = new AbortController();
   return { server, host, call: (args = {}) => host.call('made', 'read', args, { signal }) };
