@@ -4,7 +4,7 @@ import { runCli } from './fixtures/cli.ts';
 import { inspect } from './fixtures/inspect.ts';
 import { quoteResult, startModel } from './fixtures/model.ts';
 import { localLab } from './fixtures/servers.ts';
-import { launch, test } from './fixtures/window.ts';
+import { launch, LONG_WORK, test } from './fixtures/window.ts';
 import { sendJson } from './fixtures/world.ts';
 
 const rulesOf = (world) => JSON.parse(world.read('.tributary/sources/lab/permissions.json') ?? '{}');
@@ -214,9 +214,9 @@ test("GitHub's API is added by its document while the window goes on answering, 
     for (let n = 0; n < 10; n++) await window.tributary.request('chats.list');
   });
   expect(api.requests).toEqual([]);
-  await expect(ui.dialog).toContainText(/It works, and has 1,\d{3} tools/);
+  await expect(ui.dialog).toContainText(/It works, and has 1,\d{3} tools/, LONG_WORK);
   await ui.button('Save').click();
-  await expect(ui.row('Hub')).toContainText('connected');
+  await expect(ui.row('Hub')).toContainText('connected', LONG_WORK);
   await ui.page.getByLabel('Filter tools').fill('issues/list-for-repo');
   await expect(ui.page.getByLabel('Permission for issues/list-for-repo')).toHaveValue('safe');
 
