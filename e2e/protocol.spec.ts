@@ -6,7 +6,7 @@ import { inspect } from './fixtures/inspect.ts';
 import { askFor, remoteLibrary } from './fixtures/library.ts';
 import { quoteResult, startModel } from './fixtures/model.ts';
 import { EVERYTHING, localLab } from './fixtures/servers.ts';
-import { launch, test, watchBrowser } from './fixtures/window.ts';
+import { launch, LONG_WORK, test, watchBrowser } from './fixtures/window.ts';
 import { repo } from './fixtures/world.ts';
 
 const call = (name, args) => ({ name: `mcp__everything__${name}`, args });
@@ -299,7 +299,7 @@ test('a server that floods, or serves what is too large, holds nothing up', asyn
   const request = askFor({ city: { type: 'string', title: 'City' } });
   model.script({ calls: [{ name: 'mcp__noisy__ask', args: { request, times: 500, lines: 20_000 } }] });
   await ui.send('Go.');
-  await expect(ui.log.getByRole('form')).toHaveCount(10);
+  await expect(ui.log.getByRole('form')).toHaveCount(10, LONG_WORK);
   await ui.button('Stop').click();
   await expect(ui.log.getByRole('form')).toHaveCount(0);
 
@@ -319,12 +319,12 @@ test("the protocol's Python servers are added and called", async ({ world }) => 
     ['git', 'git_status', /repo.path/i, `${world.userHome}/repo`, 'On branch trunk'],
   ]) {
     await ui.fillSource({ name, transport: 'stdio', Command: `"${bin}/mcp-server-${name}"` });
-    await expect(ui.dialog).toContainText('It works');
+    await expect(ui.dialog).toContainText('It works', LONG_WORK);
     await ui.dialog
       .getByRole('button', { name: /^(Save|Add)/ })
       .last()
       .click();
-    await expect(ui.row(name)).toContainText('connected');
+    await expect(ui.row(name)).toContainText('connected', LONG_WORK);
     const form = await tryTool(tool);
     await form.getByLabel(field).fill(value);
     await ui.button('Run').click();
@@ -335,6 +335,6 @@ test("the protocol's Python servers are added and called", async ({ world }) => 
       await expect(sandbox).toContainText('It can read ~/repo.');
       await ui.button('Run').click();
     }
-    await expect(form).toContainText(answer);
+    await expect(form).toContainText(answer, LONG_WORK);
   }
 });

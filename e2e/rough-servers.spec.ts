@@ -31,7 +31,7 @@ test('a long id goes through Try unchanged, and a repair shows on the page and i
   await ui.button('Run').click();
   await expect(ui.main).toContainText('In its answer to tools/call: content[0].annotations is null');
   await expect(ui.main.getByText(ID)).toBeVisible();
-  expect(server.heard.at(-1)).toContain(`{"id":${ID}}`);
+  expect(server.lastCall()).toContain(`{"id":${ID}}`);
   await inspect(ui, 'repaired');
 
   await ui.main.getByRole('tab', { name: 'Traffic' }).click();

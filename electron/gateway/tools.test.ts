@@ -250,5 +250,5 @@ test('a 64-bit id keeps its digits both ways, and a line that is not JSON is ans
   expect(JSON.parse(await send('{"oops')).error.code).toBe(-32700);
   const call = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"made__read","arguments":{"id":${ID}}}}`;
   expect(await send(call)).toContain(`"structuredContent":{"id":${ID}}`);
-  expect(server.heard.at(-1)).toContain(`"arguments":{"id":${ID}}`);
+  expect(server.lastCall()).toContain(`"arguments":{"id":${ID}}`);
 });

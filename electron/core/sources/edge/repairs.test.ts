@@ -97,7 +97,7 @@ describe.each(TRANSPORTS)('over %s', (transport) => {
       server.answers['tools/call'] = answer;
       expect.soft(await host.use('made', 'read'), name).toBe(read);
       const { body, repairs } = host.sources.find('made').server.traffic.after(0).at(-1);
-      const sent = answer(JSON.parse(server.heard.at(-1)));
+      const sent = answer(JSON.parse(server.lastCall()));
       expect.soft(body, name).toBe(typeof sent === 'string' ? sent : JSON.stringify(sent));
       expect.soft(repairs.join(), name).toContain(named);
     }
