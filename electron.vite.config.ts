@@ -50,6 +50,17 @@ function characterMaps(): Plugin {
   };
 }
 
+/** Of ONNX Runtime's builds, only the one for the processor is shipped. */
+function onnxRuntime(): Plugin {
+  return {
+    name: 'onnx-runtime',
+    generateBundle() {
+      const source = readFileSync('node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.wasm');
+      this.emitFile({ type: 'asset', fileName: 'onnxruntime.wasm', source });
+    },
+  };
+}
+
 /** The build's own list of licences misses what only a worker imports. */
 function mermaidLicense(): Plugin {
   return {
@@ -91,7 +102,7 @@ export default defineConfig({
   // Only `dependencies` stay outside the bundle: they have binaries or files of their own. One file loads
   // far faster than hundreds.
   main: {
-    plugins: [characterMaps(), llamaCpp()],
+    plugins: [characterMaps(), onnxRuntime(), llamaCpp()],
     resolve: { alias: { '@modelcontextprotocol/server/_shims': resolve('electron/gateway/sdk-shims.ts') } },
     build: {
       target: 'node24',
@@ -105,6 +116,7 @@ export default defineConfig({
           'script-worker': 'electron/core/scripts/worker.ts',
           'model-process': 'electron/core/models/built-in/process/main.ts',
           'document-process': 'electron/core/documents/process/main.ts',
+          'meaning-thread': 'electron/core/meaning/thread/main.ts',
           'job-worker': 'electron/core/jobs/worker.ts',
         },
         // Each process holds its source as text, at two bytes a character if any is not ASCII. Names stay, for the log.

@@ -18,9 +18,9 @@ const LAYERS = [
   ['tools'],
   ['inbox'],
   ['permissions', 'sources'],
-  ['builtin', 'listings', 'meaning'],
-  ['auth', 'downloads'],
-  ['config', 'storage', 'documents'],
+  ['builtin', 'listings'],
+  ['auth', 'meaning'],
+  ['config', 'storage', 'documents', 'downloads'],
   ['system'],
 ];
 

@@ -22,7 +22,7 @@ const SPEED = [
   [browse, 'browse'],
 ];
 
-export const figures = catalog ? await catalogFigures(catalog) : [];
+export const figures = catalog ? await catalogFigures(catalog, only) : [];
 for (const [measure, ...names] of SPEED) {
   if (only.length > 0 ? !names.some((name) => only.includes(name)) : catalog) continue;
   console.error(`Measuring ${new Intl.ListFormat('en').format(names)}…`);

@@ -4,6 +4,7 @@ import { prepareClients } from './peers/clients.js';
 import { prepareGraphics } from './peers/graphics.js';
 import { condaPrograms } from './peers/install.js';
 import { prepareModels } from './peers/models.js';
+import { prepareSearch } from './peers/search.js';
 import { prepareServers } from './peers/servers.js';
 import { prepareSignIn } from './peers/sign-in.js';
 import { ensureBuild, ensurePackages } from './setup/checkout.js';
@@ -16,6 +17,7 @@ const SUITES = {
   clients: { prepare: prepareClients, runner: VITEST },
   graphics: { prepare: prepareGraphics, runner: VITEST },
   models: { prepare: prepareModels, runner: VITEST },
+  search: { prepare: prepareSearch, runner: VITEST },
   servers: { prepare: prepareServers, runner: VITEST },
   'sign-in': { prepare: prepareSignIn, runner: PLAYWRIGHT },
 };

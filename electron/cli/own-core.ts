@@ -14,6 +14,7 @@ export async function startOwnCore(kind: 'command' | 'headless') {
     commandLine,
     scriptWorker: beside('script-worker.js'),
     modelProcess: beside('model-process.js'),
+    meaning: { thread: beside('meaning-thread.js'), runtime: beside('onnxruntime.wasm') },
     documents: { process: beside('document-process.js'), characterMaps: beside('cmaps') },
   });
 }

@@ -41,6 +41,7 @@ export async function startApp(
     scriptWorker: builtFile('main/script-worker.js'),
     modelProcess: builtFile('main/model-process.js'),
     documents: { process: builtFile('main/document-process.js'), characterMaps: builtFile('main/cmaps') },
+    meaning: { thread: builtFile('main/meaning-thread.js'), runtime: builtFile('main/onnxruntime.wasm') },
     jobWorker: builtFile('main/job-worker.js'),
     commandLine: builtFile('main/cli.js'),
     systemProxy,

@@ -58,6 +58,10 @@ const core = createCore({
   commandLine: join(import.meta.dirname, '../../out/main/cli.js'),
   scriptWorker: join(import.meta.dirname, '../../electron/core/scripts/worker.ts'),
   modelProcess: join(import.meta.dirname, '../../electron/core/models/built-in/process/main.ts'),
+  meaning: {
+    thread: join(import.meta.dirname, '../../electron/core/meaning/thread/main.ts'),
+    runtime: join(import.meta.dirname, '../../node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.wasm'),
+  },
   documents: {
     process: join(import.meta.dirname, '../../electron/core/documents/process/main.ts'),
     characterMaps: join(import.meta.dirname, '../../node_modules/pdfjs-dist/cmaps'),

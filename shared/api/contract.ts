@@ -12,6 +12,7 @@ import { guidanceRequests } from './guidance.ts';
 import { installRequests } from './install.ts';
 import { modelRequests, modelTopics } from './models.ts';
 import { protocolRequests, protocolTopics } from './protocol.ts';
+import { searchRequests, searchTopics } from './search.ts';
 import { sourceRequests, sourceTopics } from './sources.ts';
 
 const nothing = z.void();
@@ -51,6 +52,7 @@ export const windowRequests = {
   ...protocolRequests,
   ...chatRequests,
   ...guidanceRequests,
+  ...searchRequests,
   ...clientRequests,
 } as const;
 
@@ -68,6 +70,8 @@ const ALSO_FOR_COMMANDS: readonly Method[] = [
   'sources.accept',
   'rules.settle',
   'attachments.read',
+  'meaning.status',
+  'meaning.state',
   'model.builtIn',
   'clients.connect',
   'clients.disconnect',
@@ -90,6 +94,7 @@ export const topics = {
   ...sourceTopics,
   ...chatTopics,
   ...modelTopics,
+  ...searchTopics,
   ...protocolTopics,
   ...gatewayTopics,
 } as const;

@@ -46,6 +46,7 @@ export const PASSED_ON = [
   'chat',
   'chatEvents',
   'models',
+  'meaning',
   'progress',
   'tasks',
 ] as const;

@@ -3,9 +3,11 @@ import { clip, oneLine } from '#shared/text.ts';
 import type { Invocation } from '../invocation.ts';
 import { noteConfigWarnings, noteSourceProblems, withHint } from '../problems.ts';
 import { note, print, printJson } from '../terminal.ts';
+import { withMeaningNotes } from './meaning-notes.ts';
 
-export async function search({ request, json }: Invocation, query: string, limit: number): Promise<number> {
-  const found = await request('tools.search', { query, limit });
+export async function search(invocation: Invocation, query: string, limit: number): Promise<number> {
+  const { request, json } = invocation;
+  const found = await withMeaningNotes(invocation, () => request('tools.search', { query, limit }));
   const view = await request('workspace.get');
   noteConfigWarnings(view);
   noteSourceProblems(view);

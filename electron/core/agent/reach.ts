@@ -4,6 +4,7 @@ import type { Guidance } from '../guidance/guidance.ts';
 import type { ReadDocument } from '../documents/document.ts';
 import type { AskUser } from '../inbox/inbox.ts';
 import type { Registry } from '../listings/registry/registry.ts';
+import type { ByMeaning } from '../meaning/compare.ts';
 import type { Author } from '../scripts/author.ts';
 import type { ScriptOutcome } from '../scripts/script.ts';
 import type { TaskState } from '../sources/edge/tasks.ts';
@@ -14,6 +15,7 @@ import type { Gate, Terms } from '../tools/gate.ts';
 export interface Means {
   readonly gate: Gate;
   readonly finder: Finder;
+  readonly byMeaning: ByMeaning;
   readonly runScript: (code: string, author: Author) => Promise<ScriptOutcome>;
   readonly guidance: () => Promise<Guidance>;
   readonly registry: () => Promise<Registry>;

@@ -11,6 +11,7 @@ import { createReader, type ReaderFiles } from '../documents/reader.ts';
 import { createInbox, type Requester } from '../inbox/inbox.ts';
 import { jobsInWorkers } from '../jobs/in-workers.ts';
 import { jobs as jobsInline } from '../jobs/jobs.ts';
+import type { RunnerFiles } from '../meaning/runner.ts';
 import { createBuiltIn } from '../models/built-in/built-in.ts';
 import { createServers } from '../models/servers/served.ts';
 import { createFollower } from '../permissions/follow.ts';
@@ -28,6 +29,7 @@ import { createSpendingStore } from '../storage/spending-store.ts';
 import { createTaskStore } from '../storage/task-store.ts';
 import { type Environment, Variables } from '../system/environment.ts';
 import { Dispatchers, Network, type SystemProxy } from '../system/network.ts';
+import { once } from '../system/once.ts';
 import { type Identity, identify } from '../system/processes.ts';
 
 /** What the process that holds the core gives it. */
@@ -44,6 +46,7 @@ export interface Ports {
   /** The same for `jobs/worker.ts`. Without it, slow work runs on this thread. */
   readonly jobWorker?: string;
   readonly documents: ReaderFiles;
+  readonly meaning: RunnerFiles;
   /** The command line's built file, which other clients are told to start. */
   readonly commandLine: string;
   readonly systemProxy?: SystemProxy;
@@ -59,6 +62,7 @@ export interface CoreEvents {
   tasks: [];
   activity: [];
   models: [];
+  meaning: [];
   chatEvents: [ChatEvents, Requester | undefined];
 }
 
@@ -105,6 +109,12 @@ export function createCore(ports: Ports) {
     processFile: ports.modelProcess,
     onChange: () => events.emit('models'),
   });
+  const meaning = once(async () =>
+    (await import('../meaning/meaning.ts')).createMeaning(
+      { home, environment: variables.whole, fetch, onChange: () => events.emit('meaning') },
+      ports.meaning,
+    ),
+  );
   const documents = createReader(ports.documents, ports.env);
   const orphansEnded = endOrphans(home);
   const sessions = new Set<{ readonly requester: Requester; close(): Promise<void> }>();
@@ -117,6 +127,7 @@ export function createCore(ports: Ports) {
     await Promise.all([...sessions].map((session) => session.close()));
     await trash.empty();
     await Promise.all([builtIn.close(), documents.close(), pool.retired(), orphansEnded]);
+    await (await meaning.begun)?.stop();
     await dispatchers.close();
     await keeper.close();
   }
@@ -154,6 +165,7 @@ export function createCore(ports: Ports) {
     chats,
     trash,
     builtIn,
+    meaning,
     modelServers: createServers(network.fetch),
 
     pins,

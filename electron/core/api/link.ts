@@ -16,6 +16,7 @@ import { guidanceHandlers } from './handlers/guidance.ts';
 import { installHandlers } from './handlers/install.ts';
 import { modelHandlers } from './handlers/models.ts';
 import { protocolHandlers } from './handlers/protocol.ts';
+import { searchHandlers } from './handlers/search.ts';
 import { sessionHandlers } from './handlers/session.ts';
 import { sourceHandlers } from './handlers/sources.ts';
 import { Session } from './session.ts';
@@ -40,6 +41,7 @@ export async function openLink(core: Core, { env, ...hello }: Hello): Promise<Li
     ...protocolHandlers(desk),
     ...chatHandlers(desk),
     ...guidanceHandlers(desk),
+    ...searchHandlers(desk),
     ...commandHandlers(desk),
     ...clientHandlers(desk),
     ...gatewayHandlers(desk),

@@ -37,6 +37,7 @@ export function publishChanges(core: Core, session: Session, publish: Publish): 
     },
     activity: soon('activity', () => undefined),
     models: soon('models', () => undefined),
+    meaning: soon('meaning', () => undefined),
     tasks: soon('tasks', () => core.chats.tasks.list()),
     sessions: status,
     inbox: () => publish('inbox', () => core.inbox.list(requester)),

@@ -7,6 +7,7 @@ import { Config } from '../config/config.ts';
 import type { SourceSpec } from '../config/merge.ts';
 import { createAsk } from '../inbox/asking.ts';
 import type { AskUser, Requester } from '../inbox/inbox.ts';
+import type { Compare } from '../meaning/compare.ts';
 import { createModels } from '../models/models.ts';
 import type { Author } from '../scripts/author.ts';
 import { createRegistrar } from '../scripts/registrar.ts';
@@ -62,6 +63,7 @@ export function openWorkspace(core: Core, owner: Owner, project: string | undefi
     onChange: () => {
       core.follower.follow(config);
       roster.reconcile();
+      core.events.emit('meaning');
       catchUp();
     },
   });
@@ -104,7 +106,14 @@ export function openWorkspace(core: Core, owner: Owner, project: string | undefi
     earlier?.registered,
   );
   const gate = { roster, guard, activity, checks: jobs };
-  const finder = createFinder(roster, guard);
+  const isByMeaning = () => config.current.search.meaning && !core.isClosed;
+  const compare: Compare = async (texts, query) => {
+    const meaning = await core.meaning();
+    // Or a search that began a moment before the user switched it off would start the download again.
+    return isByMeaning() ? meaning.compare(config.current.search, texts, query) : undefined;
+  };
+  const byMeaning = () => (isByMeaning() ? compare : undefined);
+  const finder = createFinder(roster, guard, byMeaning);
   const registrar = createRegistrar(context, gate);
   const editor = createEditor(context, roster, guard);
   const importer = createImporter(context, jobs.findServers);
@@ -121,6 +130,7 @@ export function openWorkspace(core: Core, owner: Owner, project: string | undefi
       config,
       fetch: network.fetch,
       onCopy: jobs.onRegistryCopy,
+      byMeaning,
       signal: ended.signal,
     }),
   );
@@ -159,7 +169,7 @@ export function openWorkspace(core: Core, owner: Owner, project: string | undefi
     requester,
     project,
     userHome,
-    means: { gate, finder, runScript, registry, guidance, readDocument },
+    means: { gate, finder, byMeaning, runScript, registry, guidance, readDocument },
     models,
     askUser,
     signal,

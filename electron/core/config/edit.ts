@@ -156,6 +156,21 @@ export function setUsualLifecycle(config: Config, lifecycle: Lifecycle): Promise
   });
 }
 
+/** Only what is given is written. A `folder` of null is taken out. */
+export function editSearch(
+  config: Config,
+  { meaning, folder }: { meaning: boolean; folder?: string | null },
+): Promise<void> {
+  const apply = (text: string) => {
+    const switched = setValue(text, ['search', 'meaning'], meaning);
+    return folder === undefined ? switched : setValue(switched, ['search', 'folder'], folder ?? undefined);
+  };
+  return editing(config, () => {
+    editFiles([{ file: settingsFile(config.home), apply }]);
+    config.reload();
+  });
+}
+
 /** A client that may use a source keeps it under its new slug. */
 export async function followRename(config: Config, from: string, to: string): Promise<void> {
   const { clients, clientOf } = config.current;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { clientSettingsSchema } from '#shared/clients/client.ts';
 import { mapValues } from '#shared/json.ts';
+import { searchSettingsSchema } from '#shared/search.ts';
 import {
   mcpSettingsSchema,
   modelSettingsSchema,
@@ -27,6 +28,7 @@ export function jsonSchemas(): Record<string, string> {
         mcp_servers: sources,
         mcp: mcpSettingsSchema,
         registry: registrySettingsSchema,
+        search: searchSettingsSchema,
         skills: skillSettingsSchema,
         model,
         models: z.record(z.string(), model).describe('More models, by name.'),

@@ -1,5 +1,6 @@
 import { type ClientSettings, clientSettingsSchema } from '#shared/clients/client.ts';
 import { isObject, type JsonObject } from '#shared/json.ts';
+import { type SearchSettings, searchSettingsSchema } from '#shared/search.ts';
 import {
   type McpSettings,
   mcpSettingsSchema,
@@ -22,13 +23,14 @@ export interface Settings {
   readonly clientOf: (name: string) => ClientSettings;
   /** With a `fault`, which is among the warnings too, no registry is asked. */
   readonly registry: { readonly url?: string; readonly fault?: string };
+  readonly search: SearchSettings;
   readonly skillsOff: readonly string[];
   /** Why `model` cannot be used. It is among the warnings too. */
   readonly modelFault?: string;
   readonly warnings: readonly string[];
 }
 
-/** Reads `mcp`, `model`, `models`, `clients`, `registry` and `skills`. A bad value is named, and the others still hold. */
+/** Reads `mcp`, `model`, `models`, `clients`, `registry`, `search` and `skills`. A bad value is named, and the others still hold. */
 export function readSettings(document: JsonObject, file: string): Settings {
   const warn = (section: string, issues: readonly { path: PropertyKey[]; message: string }[] = []) =>
     issues.map(({ path, message }) => {
@@ -57,6 +59,7 @@ export function readSettings(document: JsonObject, file: string): Settings {
   });
   const areClientsRead = isObject(document.clients ?? {});
   const registry = registrySettingsSchema.safeParse(document.registry ?? {});
+  const search = searchSettingsSchema.safeParse(document.search ?? {});
   const skills = skillSettingsSchema.safeParse(document.skills ?? {});
   const registryFaults = warn('registry', registry.error?.issues);
 
@@ -68,12 +71,15 @@ export function readSettings(document: JsonObject, file: string): Settings {
     model: model.settings,
     models: new Map(named.flatMap(({ name, settings }) => (settings ? [[name, settings]] : []))),
     registry: { url: registry.data?.url, fault: registryFaults[0] },
+    // A folder or a model that is misspelt must not lead to a download of the default.
+    search: search.data ?? { meaning: false },
     skillsOff: skills.data?.off ?? [],
     modelFault: model.warnings[0],
     warnings: [
       ...warn('mcp', mcpIssues),
       ...model.warnings,
       ...registryFaults,
+      ...warn('search', search.error?.issues),
       ...warn('skills', skills.error?.issues),
       ...(areClientsRead
         ? clients.flatMap(({ warnings }) => warnings)

@@ -38,6 +38,11 @@ type Attempt =
     }
   | { readonly tag: 'failed'; readonly problem: Problem };
 
+export function hubIn(environment: Environment): string {
+  const named = variable(environment, 'HF_ENDPOINT')?.trim();
+  return named ? named.replace(/\/+$/, '') : HUB;
+}
+
 /** The hub's files in one folder of this computer. What is not under way is read from the disk. */
 export class Downloads {
   readonly #options: Options;
@@ -60,8 +65,7 @@ export class Downloads {
   }
 
   async hub(): Promise<string> {
-    const named = variable(await this.#options.environment(), 'HF_ENDPOINT')?.trim();
-    return named ? named.replace(/\/+$/, '') : HUB;
+    return hubIn(await this.#options.environment());
   }
 
   /** Gives whether the model is there in the end. A failure becomes a part of its state. */

@@ -1,8 +1,7 @@
-import { Worker } from 'node:worker_threads';
-import { createBirpc } from 'birpc';
 import { valueOf } from '#shared/api/reply.ts';
 import { packed, unpacked } from '#shared/long-numbers.ts';
 import { nextTurn } from '../system/slices.ts';
+import { threadOnDemand } from '../system/thread.ts';
 import type { Jobs, JobThread } from './jobs.ts';
 
 /** A thread holds some megabytes, so it ends when it has had nothing to do for this long. */
@@ -30,40 +29,12 @@ export function jobsInWorkers(workerFile: string): Jobs {
 
 /** It starts with its first job. */
 function thread(workerFile: string) {
-  let started: ReturnType<typeof start> | undefined;
-
-  function start() {
-    const worker = new Worker(workerFile);
-    const rpc = createBirpc<JobThread>(
-      {},
-      {
-        post: (message) => worker.postMessage(message),
-        on: (hear) => worker.on('message', hear),
-        timeout: -1,
-      },
-    );
-    const end = (error?: Error) => {
-      if (started?.worker === worker) started = undefined;
-      rpc.$close(error);
-      void worker.terminate();
-    };
-    const idle = setTimeout(() => own.jobs === 0 && end(), IDLE_MS).unref();
-    const own = { worker: worker.on('error', end), rpc, idle, jobs: 0 };
-    return own;
-  }
-
+  const { use } = threadOnDemand<JobThread>(workerFile, { idleMs: IDLE_MS, ours: {} });
   return <Job extends keyof Jobs>(job: Job) =>
-    (async (...input: unknown[]) => {
-      const own = (started ??= start());
-      own.jobs++;
-      own.worker.ref();
-      try {
+    ((...input: unknown[]) =>
+      use(async (rpc) => {
         // Large input has just been parsed, and copying it takes as long again.
         await nextTurn();
-        return unpacked(valueOf(await own.rpc.run(job, packed(input))));
-      } finally {
-        if (--own.jobs === 0) own.worker.unref();
-        own.idle.refresh();
-      }
-    }) as Jobs[Job];
+        return unpacked(valueOf(await rpc.run(job, packed(input))));
+      })) as Jobs[Job];
 }

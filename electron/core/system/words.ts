@@ -23,6 +23,14 @@ export function splitTerms(text: string): string[] {
   });
 }
 
+/** An identifier as it would be said: `listPullRequests` and `list_pull_requests` are both three words. */
+export function spokenName(name: string): string {
+  return name
+    .split(/[\s_.-]+/)
+    .flatMap((part) => part.split(INNER_CAPITAL))
+    .join(' ');
+}
+
 /** The form in which a term is indexed and looked up, or null for one that says nothing. */
 export function normalizeTerm(term: string): string | null {
   const plain = term

@@ -1,6 +1,10 @@
+import { setImmediate as letOthersIn } from 'node:timers/promises';
 import MiniSearch from 'minisearch';
 import { isArray, isObject } from '#shared/json.ts';
 import type { Tool } from '#shared/protocol/tool.ts';
+import type { ByMeaning, Compare } from '../meaning/compare.ts';
+import { blend, textOf } from '../meaning/ranking.ts';
+import type { Source } from '../sources/source.ts';
 import { normalizeTerm, splitTerms } from '../system/words.ts';
 import { type CatalogTool, wordingOf } from './catalog.ts';
 
@@ -11,21 +15,79 @@ const WEIGHTS = { name: 2, source: 1, description: 1, parameters: 0.5, about: 0.
 
 type Fields = Record<keyof typeof WEIGHTS, string> & { readonly id: number };
 
+/** How much of a tool's nearness to a query is that of its source. A memory server's tools may never say "remember". */
+const SOURCE_SHARE = 0.25;
+/** Low, since a tool that is missed costs more than one that is not needed. */
+const LEAST_NEARNESS = 0.1;
+
+export interface FoundTool extends CatalogTool {
+  /** Whether nothing but its meaning speaks for it. */
+  readonly isGuess: boolean;
+}
+
+export interface Wanted {
+  readonly sources: ReadonlySet<Source>;
+  readonly query: string;
+  readonly limit: number;
+}
+
 export type ToolSearch = ReturnType<typeof createToolSearch>;
 
-/** Ranks tools by BM25. The index is kept for as long as it is given the same tools. */
-export function createToolSearch() {
-  let built: { readonly from: readonly unknown[]; readonly index: Promise<MiniSearch<Fields>> } | undefined;
+/** Ranks tools by BM25, and by meaning where that is on. What it builds is kept for as long as it is given the same tools. */
+export function createToolSearch(byMeaning: ByMeaning) {
+  let built:
+    | { readonly from: readonly unknown[]; readonly index: Promise<MiniSearch<Fields>>; texts?: Texts }
+    | undefined;
 
-  return async (tools: readonly CatalogTool[], query: string): Promise<CatalogTool[]> => {
+  return async (tools: readonly CatalogTool[], { sources, query, limit }: Wanted): Promise<FoundTool[]> => {
     const from = tools.flatMap((item) => [wordingOf(item), item.source.configured]);
     if (built?.from.length !== from.length || built.from.some((input, index) => input !== from[index]))
       built = { from, index: indexOf(tools) };
-
+    const { index } = built;
     const words = query.slice(0, MAX_QUERY_LENGTH);
-    const ranked = (await built.index).search(words).flatMap(({ id }) => tools[id as number] ?? []);
-    return [...new Set([...namedIn(words, tools, ranked), ...ranked])];
+    const isWanted = (item: CatalogTool | undefined) => item !== undefined && sources.has(item.source);
+
+    const compare = byMeaning();
+    const nearness = compare && nearnessOf(compare, (built.texts ??= textsOf(tools)), words);
+    // The model's thread gets the query first, and works on it while this one looks for the words.
+    if (nearness) await letOthersIn();
+    const byWords = (await index).search(words).filter(({ id }) => isWanted(tools[id as number]));
+    const scores = (await nearness)?.map((score, id) => (isWanted(tools[id]) ? score : 0));
+
+    const ranked = blend(byWords, scores && { scores, least: LEAST_NEARNESS }).flatMap(
+      (id) => tools[id] ?? [],
+    );
+    const named = namedIn(words, tools, ranked).filter(isWanted);
+    return [...new Set([...named, ...ranked.slice(0, limit)])].slice(0, limit).map((item) => ({
+      ...item,
+      isGuess: !named.includes(item) && !byWords.some(({ id }) => tools[id as number] === item),
+    }));
   };
+}
+
+/** What the model reads: a text for each tool, and then one for each source. `sourceOf` says which is each tool's. */
+interface Texts {
+  readonly all: readonly string[];
+  readonly sourceOf: readonly number[];
+}
+
+function textsOf(tools: readonly CatalogTool[]): Texts {
+  const sources = [...new Set(tools.map(({ source }) => source))];
+  const ofTools = tools.map((item) => {
+    const { name, title = '', description = title } = wordingOf(item);
+    return textOf(`${item.source.configured.name}: ${name}`, description);
+  });
+  return {
+    all: [...ofTools, ...sources.map((source) => textOf(source.configured.name, aboutOf(source)))],
+    sourceOf: tools.map(({ source }) => tools.length + sources.indexOf(source)),
+  };
+}
+
+async function nearnessOf(compare: Compare, { all, sourceOf }: Texts, query: string) {
+  const scores = await compare(all, query);
+  return scores
+    ?.subarray(0, sourceOf.length)
+    .map((own, id) => (1 - SOURCE_SHARE) * own + SOURCE_SHARE * (scores[sourceOf[id] ?? id] ?? 0));
 }
 
 /**
@@ -71,16 +133,19 @@ async function indexOf(tools: readonly CatalogTool[]): Promise<MiniSearch<Fields
 }
 
 function fieldsOf(item: CatalogTool, id: number): Fields {
-  const { configured, listing } = item.source;
   const { name, title = '', description = '', inputSchema } = wordingOf(item);
   return {
     id,
     name: `${name} ${title}`,
-    source: configured.name,
+    source: item.source.configured.name,
     description,
     parameters: parametersOf(inputSchema),
-    about: configured.definition.description ?? listing?.instructions?.slice(0, 500) ?? '',
+    about: aboutOf(item.source),
   };
+}
+
+function aboutOf({ configured, listing }: Source): string {
+  return configured.definition.description ?? listing?.instructions?.slice(0, 500) ?? '';
 }
 
 function parametersOf({ properties }: Tool['inputSchema']): string {

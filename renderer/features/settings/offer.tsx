@@ -4,6 +4,7 @@ import type { DownloadState } from '#shared/models/built-in-models.ts';
 import type { Problem } from '#shared/problem.ts';
 import { Note } from '../../ui/forms/field.tsx';
 import { Badge } from '../../ui/page.tsx';
+import { ProgressBar } from '../../ui/progress-bar.tsx';
 
 export function Offers({ label, children }: { label: string; children: ReactNode }) {
   return (
@@ -49,14 +50,5 @@ interface ProgressProps {
 
 export function Progress({ name, state }: ProgressProps) {
   const share = state.tag === 'verifying' ? 1 : state.received / state.total;
-  return (
-    <div
-      role="progressbar"
-      aria-label={`Download of ${name}`}
-      aria-valuenow={Math.floor(share * 100)}
-      className="mb-1 h-1.5 overflow-hidden rounded-full bg-muted"
-    >
-      <div className="h-full bg-primary" style={{ width: `${share * 100}%` }} />
-    </div>
-  );
+  return <ProgressBar label={`Download of ${name}`} share={share} />;
 }

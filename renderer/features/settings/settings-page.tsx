@@ -8,6 +8,7 @@ import { Checkbox, Note } from '../../ui/forms/field.tsx';
 import { PageBody, PageHeader, PageTitle } from '../../ui/page.tsx';
 import { InstructionsSection } from '../guidance/instructions-section.tsx';
 import { SleepSetting } from '../sleep/sleep-setting.tsx';
+import { SearchSection } from '../search/search-section.tsx';
 import { ModelSection } from './model-section.tsx';
 import { usePreferences } from './store.ts';
 
@@ -44,6 +45,9 @@ export function SettingsPage() {
         </Section>
         <Section title="Sources">
           <SleepSetting />
+        </Section>
+        <Section title="Search">
+          <SearchSection />
         </Section>
         <Section title="Window">
           <ChoiceField

@@ -26,7 +26,10 @@ async function search(query: string, { reach, journal }: Scene): Promise<string>
   const registry = await reach.registry();
   const wanted = { query, limit: MAX_HITS };
   await unlessAborted(settlesWithin(registry.search({ ...wanted, update: 'wait' }), WAIT_MS), journal.signal);
-  const { hits, registry: state } = await registry.search({ ...wanted, update: 'no' });
+  const { hits, registry: state } = await unlessAborted(
+    registry.search({ ...wanted, update: 'no' }),
+    journal.signal,
+  );
   const has = new Map(
     reach.gate.roster.all.map(({ configured }) => [configured.definition.installed?.name, configured.slug]),
   );

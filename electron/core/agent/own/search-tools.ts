@@ -1,3 +1,4 @@
+import { unlessAborted } from '#shared/abort.ts';
 import type { SentTool } from '#shared/chats/opening.ts';
 import { Failure } from '#shared/failure.ts';
 import { slugOf } from '#shared/sources/slug.ts';
@@ -6,11 +7,11 @@ import { budgetOf } from '../../context/budget.ts';
 import { costOf, sentAs } from '../../context/opening/definitions.ts';
 import { inHand } from '../../context/opening/in-hand.ts';
 import { serverNoteOf, writeNotes } from '../../context/opening/notes.ts';
-import { searchSkills } from '../../guidance/search.ts';
+import { rankDescribed } from '../../meaning/ranking.ts';
 import { aliasOf, refsAmong } from '../../scripts/refs.ts';
 import type { Source } from '../../sources/source.ts';
-import type { CatalogTool } from '../../tools/catalog.ts';
 import type { Finder } from '../../tools/finder.ts';
+import type { FoundTool } from '../../tools/search.ts';
 import { suggestion } from '../../tools/suggestion.ts';
 import { factsOf, named } from '../stock.ts';
 import { MAX_HITS, SEARCH_TOOLS, UNLISTED } from './definitions.ts';
@@ -24,15 +25,17 @@ const HAVE_IT = 'You have its definition already.';
 /** The result names the hits. The new definitions go beside it, and the history puts them where the model takes them. */
 export const searchTools = ownTool(SEARCH_TOOLS, async (wanted, scene, call) => {
   const { reach, journal, stock, context } = scene;
-  const hits = await searchAmong(reach.finder, stock.sources, wanted);
+  const hits = await unlessAborted(searchAmong(reach.finder, stock.sources, wanted), journal.signal);
   const own = [...stock.own, ...UNLISTED].find(({ name }) => name === wanted.query.trim());
   if (own && !hits.some(({ tool }) => tool.name === own.name))
     return `Found:\n- ${own.name}: ${stock.own.includes(own) ? HAVE_IT : `${own.description ?? ''} Call it with call_tool.`}`;
-  // The skills that the model has been told of would be noise beside a tool.
+  // The skills that the model has been told of would be noise beside a tool that surely matches.
   const told = journal.transcript().entries.findLast((entry) => entry.kind === 'opened')?.opening
     .holds.guidance;
-  const unknown = stock.skills.filter(({ name }) => hits.length === 0 || !told?.includes(name));
-  const skills = searchSkills(wanted.source ? [] : unknown, wanted.query)
+  const isSure = hits.some(({ isGuess }) => !isGuess);
+  const unknown = stock.skills.filter(({ name }) => !wanted.source && !(isSure && told?.includes(name)));
+  const ranking = rankDescribed(unknown, (skill) => skill, wanted.query, reach.byMeaning());
+  const skills = (await unlessAborted(ranking, journal.signal)).ranked
     .slice(0, MAX_SKILLS)
     .map(
       ({ name, description }) =>
@@ -85,7 +88,7 @@ export async function searchAmong(
   finder: Finder,
   all: readonly Source[],
   { query, source: slug, limit: asked = DEFAULT_HITS }: ReturnType<typeof SEARCH_TOOLS.parse>,
-): Promise<CatalogTool[]> {
+): Promise<FoundTool[]> {
   const limit = Math.min(Math.max(1, asked), MAX_HITS);
   const sources = all.filter(({ configured }) => !slug || aliasOf(configured.slug) === aliasOf(slugOf(slug)));
   if (slug && sources.length === 0) {
@@ -95,7 +98,11 @@ export async function searchAmong(
   }
   const ranked = await finder.search(sources, query, limit);
   // Whoever names a source and matches nothing in it is best served by what it does have.
-  if (ranked.length === 0 && slug) return finder.list(sources).slice(0, limit);
+  if (ranked.length === 0 && slug)
+    return finder
+      .list(sources)
+      .slice(0, limit)
+      .map((item) => ({ ...item, isGuess: false }));
   const exact = ranked.filter(({ tool, qualifiedName }) => [tool.name, qualifiedName].includes(query.trim()));
   return exact.length > 0 ? exact : ranked;
 }

@@ -140,8 +140,11 @@ export const copyJobs = {
     return { cursor: cursor?.length ? cursor : undefined, withdrawn };
   },
 
-  /** A whole name gives that server. Otherwise those with all of the words are given, or else those with any. */
-  search: (copy: Copy, query: string, limit: number): { hits: Hit[]; count: number } =>
+  /**
+   * A whole name gives that server. Otherwise those with all of the words are given, or else those with any.
+   * In that last case `unmatched` has the well-known servers that are not among them.
+   */
+  search: (copy: Copy, query: string, limit: number): { hits: Hit[]; unmatched?: Hit[]; count: number } =>
     using(copy.file, 'read', (db) => {
       const named = (name: string): Hit[] => {
         const known = rowOf(ours(), name) && listingOf(db, name, copy);
@@ -157,8 +160,10 @@ export const copyJobs = {
       };
       let hits = named(query.trim());
       if (hits.length === 0) hits = found('AND', limit);
-      if (hits.length === 0) hits = found('OR', LOOSE_WELL_KNOWN);
-      return { hits, count: countIn(db) };
+      if (hits.length > 0) return { hits, count: countIn(db) };
+      hits = found('OR', LOOSE_WELL_KNOWN);
+      const others = WELL_KNOWN.filter(({ name }) => !hits.some((hit) => hit.name === name));
+      return { hits, unmatched: others.flatMap(({ name }) => named(name)), count: countIn(db) };
     }),
 
   /** A well-known server can also be named by its title. `latest` is what the registry has just said of it. */

@@ -6,11 +6,13 @@ import { Failure, toProblem } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { Hits, ListingSearch } from '#shared/sources/install.ts';
 import type { Config } from '../../config/config.ts';
+import type { ByMeaning } from '../../meaning/compare.ts';
 import { digestOf } from '../../system/files.ts';
 import type { Fetch } from '../../system/network.ts';
 import { fetchInPieces } from '../fetching.ts';
 import { invalidListing, shownTitle } from '../server-json.ts';
 import type { CopyJobs } from './copy.ts';
+import { CANDIDATES, reranked } from './reranking.ts';
 
 const OFFICIAL = 'https://registry.modelcontextprotocol.io';
 const DAY_MS = 24 * 3_600_000;
@@ -30,6 +32,7 @@ interface Ports {
   readonly config: Config;
   readonly fetch: Fetch;
   readonly onCopy: OnCopy;
+  readonly byMeaning: ByMeaning;
   readonly signal: AbortSignal;
 }
 
@@ -47,7 +50,11 @@ export function registriesOf(ports: Ports): () => Registry {
   };
 }
 
-function openRegistry({ config, fetch, onCopy, signal }: Ports, base: string, fault: string | undefined) {
+function openRegistry(
+  { config, fetch, onCopy, byMeaning, signal }: Ports,
+  base: string,
+  fault: string | undefined,
+) {
   const { host } = new URL(base);
   const file = join(config.home, 'registry', `${digestOf(fault ?? base).slice(0, 16)}.db`);
   const copy = { file, isOfficial: base === OFFICIAL };
@@ -124,11 +131,14 @@ function openRegistry({ config, fetch, onCopy, signal }: Ports, base: string, fa
       if (how === 'wait') await updating;
       const state = { host, isLoading: updating !== undefined, problem: failure?.problem };
       const limit = Math.min(asked, MAX_HITS);
-      const { hits, count } = await onCopy('search', copy, query, limit + 1);
+      const compare = byMeaning();
+      const found = await onCopy('search', copy, query, Math.max(limit + 1, compare ? CANDIDATES : 0));
+      const hits =
+        compare && found.unmatched ? await reranked(found.hits, found.unmatched, query, compare) : found.hits;
       return {
         hits: hits.slice(0, limit),
         hasMore: hits.length > limit && limit < MAX_HITS,
-        registry: { ...state, count },
+        registry: { ...state, count: found.count },
       };
     },
 

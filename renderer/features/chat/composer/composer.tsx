@@ -8,11 +8,12 @@ import { useFileDrop } from '../../../ui/file-drop.ts';
 import { Choice } from '../../../ui/forms/choice.tsx';
 import { dropContexts, useContexts } from '../../apps/contexts.ts';
 import { MODES } from '../../permissions/modes.ts';
+import { MeaningOffer } from '../../search/meaning-offer.tsx';
 import { Refusal } from '../calls/refusal.tsx';
 import { setMode, useModel, useSetting } from '../store.ts';
 import { AttachButton } from './attach-button.tsx';
 import { Attachments } from './attachments.tsx';
-import { ContextMeter } from './context-meter.tsx';
+import { ContextMeter, useUsage } from './context-meter.tsx';
 import { changeDraft, NEW, removeSent, useArriving, useMessage } from './drafts.ts';
 import { attachFiles, takePastedFiles } from './files.ts';
 import { useEscape, useHomeFocus } from './keyboard.ts';
@@ -34,6 +35,7 @@ export function Composer({ chat, running, commands }: Props) {
   const { text, attachments } = draft;
   const { mode, excluded, model } = useSetting(chat);
   const contexts = useContexts(key, excluded, attachments.length);
+  const usage = useUsage(chat);
   const [sending, adding] = [useTask(), useTask()];
   const problem = sending.problem ?? adding.problem;
   const dismiss = () => [sending, adding].forEach(({ clear }) => clear());
@@ -87,6 +89,9 @@ export function Composer({ chat, running, commands }: Props) {
 
   return (
     <div className="relative flex flex-col gap-2">
+      {usage && usage.toolsShown < usage.toolsAvailable && (
+        <MeaningOffer tools={usage.toolsAvailable} onLeave={() => box.current?.focus()} />
+      )}
       {problem && <Refusal problem={problem} onDismiss={dismiss} />}
       <div
         className={`rounded-xl border shadow-xs has-[textarea:focus]:border-muted-foreground/60 ${isDragging ? 'outline-2 outline-primary outline-dashed' : ''}`}
@@ -124,7 +129,7 @@ export function Composer({ chat, running, commands }: Props) {
           </div>
           <div className="flex min-w-0 flex-1 justify-between gap-2 max-[1000px]:order-last max-[1000px]:-mx-1.5 max-[1000px]:-mb-1 max-[1000px]:basis-full">
             <ModelMenu chat={chat} />
-            <ContextMeter chat={chat} draft={draft} />
+            <ContextMeter stored={usage} draft={draft} />
           </div>
           {running && (
             <Button onClick={stop}>

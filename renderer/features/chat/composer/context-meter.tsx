@@ -25,8 +25,7 @@ const PARTS = [
 ] as const;
 
 /** How much of the model's context the next request would take, and for what. */
-export function ContextMeter({ chat, draft }: { chat: ChatSummary | undefined; draft: Draft }) {
-  const stored = useUsage(chat);
+export function ContextMeter({ stored, draft }: { stored: Usage | undefined; draft: Draft }) {
   const most = stored?.attachable ?? 0;
   const attached = useMemo(() => sizeOf(draft.attachments, most), [draft.attachments, most]);
   if (!stored) return null;
@@ -111,7 +110,7 @@ function SoFar({ spent }: { spent: Spent }) {
   );
 }
 
-function useUsage(chat: ChatSummary | undefined): Usage | undefined {
+export function useUsage(chat: ChatSummary | undefined): Usage | undefined {
   const [usage, setUsage] = useState<Usage>();
   const chatId = chat?.id;
   const { mode, excluded, model } = useSetting(chat);

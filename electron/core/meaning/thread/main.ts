@@ -1,0 +1,75 @@
+// The thread that runs the model. It holds the vectors of the lists that were searched last.
+import { setImmediate as letOthersIn } from 'node:timers/promises';
+import { parentPort } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
+import pLimit from 'p-limit';
+import { replyOf } from '#shared/api/reply.ts';
+import { type Encode, loadEncoder } from './encoder.ts';
+import type { FromThread, Setup, ToThread } from './protocol.ts';
+import { vectorsOf } from './vectors.ts';
+
+const LISTS_HELD = 6;
+/** This many new texts are stored and reported together, so little is lost when a command ends early. */
+const PORTION = 50;
+
+let encoder: Promise<Encode> | undefined;
+/** The one that was used last is last. */
+const lists = new Map<number, Promise<Float32Array[]>>();
+/** Lists often share their texts, and then the second finds what the first has stored. */
+const inTurn = pLimit(1);
+
+async function read(setup: Setup, encode: Encode, texts: readonly string[]): Promise<Float32Array[]> {
+  const store = vectorsOf(setup);
+  const known = store.get(new Set(texts));
+  const missing = () => [...new Set(texts)].filter((text) => !known.has(text));
+
+  async function readMissing(): Promise<void> {
+    for (const [text, vector] of store.get(missing())) known.set(text, vector);
+    const fresh = missing();
+    const isLong = fresh.length > PORTION;
+    for (let done = 0; done < fresh.length; done += PORTION) {
+      if (isLong) await core.onReading({ done, total: fresh.length });
+      const portion = new Map<string, Float32Array>();
+      for (const text of fresh.slice(done, done + PORTION)) {
+        portion.set(text, await encode(text));
+        await letOthersIn();
+      }
+      store.put(portion);
+      portion.forEach((vector, text) => known.set(text, vector));
+    }
+    store.trim(texts);
+    if (isLong) await core.onReading(undefined);
+  }
+
+  if (missing().length > 0) await inTurn(readMissing);
+  return texts.flatMap((text) => known.get(text) ?? []);
+}
+
+function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let index = 0; index < a.length; index++) sum += (a[index] ?? 0) * (b[index] ?? 0);
+  return sum;
+}
+
+const compare: ToThread['compare'] = (setup, query, id, texts) =>
+  replyOf(async () => {
+    const encode = await (encoder ??= loadEncoder(setup));
+    const list = lists.get(id) ?? (texts && read(setup, encode, texts));
+    if (!list) return undefined;
+    lists.delete(id);
+    lists.set(id, list);
+    for (const old of [...lists.keys()].slice(0, -LISTS_HELD)) lists.delete(old);
+
+    const vectors = await list;
+    const wanted = await encode(query);
+    return Float32Array.from(vectors, (vector) => dot(vector, wanted));
+  });
+
+const core = createBirpc<FromThread, ToThread>(
+  { compare },
+  {
+    post: (message) => parentPort?.postMessage(message),
+    on: (hear) => parentPort?.on('message', hear),
+    timeout: -1,
+  },
+);

@@ -1,0 +1,35 @@
+import { useEffect, useState } from 'react';
+import type { MeaningStatus } from '#shared/search.ts';
+import { count, fileSize } from '#shared/text.ts';
+import { act, report, request, subscribe } from '../../base/api.ts';
+import { ProgressBar } from '../../ui/progress-bar.tsx';
+
+export function useMeaning(): MeaningStatus | undefined {
+  const [status, setStatus] = useState<MeaningStatus>();
+  useEffect(() => {
+    const refresh = () => {
+      request('meaning.status').then(setStatus, report);
+    };
+    refresh();
+    return subscribe('meaning', refresh);
+  }, []);
+  return status;
+}
+
+export const switchMeaning = (isOn: boolean) => act('meaning.switch', { isOn });
+
+/** What is under way, if anything. */
+export function workOf({ state, bytes }: MeaningStatus): { text: string; share: number } | undefined {
+  if (state.tag === 'downloading')
+    return {
+      text: `Downloading: ${fileSize(state.received)} of ${fileSize(bytes)}.`,
+      share: state.received / bytes,
+    };
+  if (state.tag !== 'reading') return undefined;
+  const text = `Reading what your tools do: ${state.done.toLocaleString('en')} of ${count(state.total, 'description')}.`;
+  return { text, share: state.done / state.total };
+}
+
+export function Work({ share }: { share: number }) {
+  return <ProgressBar label="Setting up search by meaning" share={share} />;
+}
