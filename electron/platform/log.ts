@@ -54,6 +54,8 @@ async function loggerAt(path: string) {
   const { default: library } = await import('electron-log/node');
   const { transports } = library;
   transports.console.level = false;
+  // Without a name it writes nothing, and it looks for one only near the working folder and the first script.
+  transports.file.setAppName('Tributary');
   Object.assign(transports.file, {
     resolvePathFn: () => path,
     maxSize: MAX_FILE_BYTES,

@@ -2,10 +2,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright';
+import { expect } from 'playwright/test';
 import manifest from '../../package.json' with { type: 'json' };
 
 const TIMEOUT_MS = 60_000;
@@ -53,6 +54,9 @@ try {
   assert.ok(context);
   const page = context.pages()[0] ?? (await context.waitForEvent('page'));
   await page.getByRole('textbox', { name: 'Message' }).fill('Hello');
+  await expect
+    .poll(() => existsSync(join(cwd, '.tributary/logs/tributary.log')), { timeout: TIMEOUT_MS })
+    .toBe(true);
   await browser.close();
 } finally {
   app.kill();
