@@ -85,7 +85,7 @@ export function call() {
     await interleaved(1, ...callers.map(eachOf));
     const [ours, sdk, mcporter] = await interleaved(5, ...callers.map(eachOf));
     const detail = `ms added to a call: ${ours.toFixed(2)} against ${sdk.toFixed(2)}, and mcporter's ${mcporter.toFixed(2)}`;
-    return [{ name: 'call', value: ours - sdk, most: 1, detail }];
+    return [{ name: 'call', value: ours - sdk, most: 0.25, detail }];
   });
 }
 

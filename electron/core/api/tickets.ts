@@ -5,21 +5,25 @@ export type Tickets = ReturnType<typeof createTickets>;
 
 /** The requests of one session that it can cancel, by the names that it gave them. */
 export function createTickets(session: AbortSignal) {
-  const open = new Map<string | undefined, AbortController>();
+  const open = new Map<AbortController, string | undefined>();
+  session.addEventListener('abort', () => open.forEach((_ticket, abort) => abort.abort(session.reason)));
   return {
     follow: async <Value>(
       ticket: string | undefined,
       work: (signal: AbortSignal) => Promise<Value>,
     ): Promise<Value> => {
       const abort = new AbortController();
-      open.set(ticket, abort);
+      if (session.aborted) abort.abort(session.reason);
+      open.set(abort, ticket);
       try {
-        return await work(AbortSignal.any([abort.signal, session]));
+        return await work(abort.signal);
       } finally {
-        open.delete(ticket);
+        open.delete(abort);
       }
     },
 
-    cancel: (ticket: string): void => open.get(ticket)?.abort(new Failure(interruption(true))),
+    cancel(ticket: string): void {
+      for (const [abort, each] of open) if (each === ticket) abort.abort(new Failure(interruption(true)));
+    },
   };
 }

@@ -26,6 +26,8 @@ import { forgetSource } from '../tools/forget.ts';
 import type { Caller } from '../tools/gate.ts';
 import type { Core } from './core.ts';
 
+const loadGate = once(() => import('../tools/gate.ts'));
+
 /** What a session brings to each of its workspaces. */
 export interface Owner {
   readonly requester: Requester;
@@ -204,7 +206,7 @@ export function openWorkspace(core: Core, owner: Owner, project: string | undefi
       caller: Omit<Caller, 'mode'>,
     ): Promise<Outcome> => {
       const source = roster.find(slug);
-      const { admit } = await import('../tools/gate.ts');
+      const { admit } = await loadGate();
       return (await admit(gate, { source, tool, args }, { ...caller, mode: () => 'typed' }))();
     },
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { dequal } from 'dequal/lite';
 import { ignore } from '#shared/abort.ts';
 import { Failure, toProblem } from '#shared/failure.ts';
-import { canonical } from '#shared/json.ts';
 import type { ServerSkill } from '#shared/protocol/skill.ts';
 import type { Tool } from '#shared/protocol/tool.ts';
 import type { Definition } from '#shared/sources/definition.ts';
@@ -73,7 +73,7 @@ export function review(pinned: readonly Pinned[], rules: Rules, sensitive: reado
 
 /** Keeps what the user has decided about each source. It is read afresh for every call, so an edit holds at once. */
 export function createGuard(home: string, pins: PinStore, inChats: InChats, onChange: () => void) {
-  const parsed = new Map<string, { basis: string; rules: Rules }>();
+  const parsed = new Map<string, { text: string; past: Past; rules: Rules }>();
   const register = createRegister(home);
   const reviews = new WeakMap<object, { inputs: readonly unknown[]; tools: Reviewed[] }>();
 
@@ -102,10 +102,10 @@ export function createGuard(home: string, pins: PinStore, inChats: InChats, onCh
     const file = rulesFile(source);
     try {
       const [text, past] = [readText(file) ?? '', pastOf(source, all)];
-      const basis = canonical([text, past]);
       const known = parsed.get(file);
-      const rules = known?.basis === basis ? known.rules : parseRules(text, file, source.slug, past);
-      parsed.set(file, { basis, rules });
+      if (known?.text === text && dequal(known.past, past)) return known.rules;
+      const rules = parseRules(text, file, source.slug, past);
+      parsed.set(file, { text, past, rules });
       return rules;
     } catch (error) {
       return brokenRules(error);

@@ -39,7 +39,6 @@ export function createActivityStore(db: Database, by: Asked['requester'], onChan
     const origin = scope?.kind === 'project' ? scope.root : scope?.kind === 'script' ? scope.kind : undefined;
     const values = [name, origin, tool, ...from, chatId, warrant, outcome].map((value) => value ?? null);
     const id = Number(insert.run(Date.now(), ...values, process.pid).lastInsertRowid);
-    trim.run(id - MAX_ACTIVITY);
     onChange();
     return id;
   }
@@ -51,12 +50,14 @@ export function createActivityStore(db: Database, by: Asked['requester'], onChan
       return (outcome: string, ms?: number): void =>
         db.writeSoon(() => {
           finish.run(outcome, ms ?? null, id);
+          trim.run(id - MAX_ACTIVITY);
           onChange();
         });
     },
 
     /** For what was never sent. */
-    note: (act: Act, outcome: string): void => db.writeSometime(() => add(act, outcome)),
+    note: (act: Act, outcome: string): void =>
+      db.writeSometime(() => trim.run(add(act, outcome) - MAX_ACTIVITY)),
 
     /** The clients that have made a call. */
     clients: (): string[] =>

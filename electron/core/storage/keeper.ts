@@ -3,6 +3,7 @@ import { settlesWithin } from '#shared/abort.ts';
 import type { SearchHit } from '#shared/chats/chat.ts';
 import { messageOf } from '#shared/failure.ts';
 import { log } from '../../platform/log.ts';
+import { throttle } from '../../platform/throttle.ts';
 import type { Database } from './database.ts';
 
 /** Chats are indexed once they have been left alone for this long, or when they are searched. */
@@ -10,7 +11,7 @@ const QUIET_MS = 30_000;
 /** How long a process that is ending waits for another program's lock. */
 const LAST_WRITES_MS = 2000;
 /** SQLite empties a log of this size by itself, but on the thread that writes. It is left one ten times as large. */
-const LOG = { bytes: 4e6, ownPages: 10_000 };
+const LOG = { bytes: 4e6, ownPages: 10_000, lookMs: 50 };
 
 interface Jobs {
   readonly emptyLog: (file: string) => Promise<void>;
@@ -51,10 +52,10 @@ export function createKeeper(db: Database, file: string, jobs: Jobs) {
     start(): () => void {
       db.exec(`PRAGMA wal_autocheckpoint = ${LOG.ownPages}`);
       const timer = setTimeout(() => void catchUp(), QUIET_MS).unref();
-      return () => {
+      return throttle(LOG.lookMs, () => {
         timer.refresh();
         if (!isClosing && logSize() > emptyAt) emptyLog();
-      };
+      });
     },
 
     async search(query: string): Promise<SearchHit[]> {

@@ -7,8 +7,6 @@ import { log } from '../../platform/log.ts';
 export const PATIENCE_MS = 10_000;
 const RETRY_MS = 20;
 const SOON_MS = 20;
-/** A reader has to wait only while another process repairs the log after a crash. */
-const READ_PATIENCE_MS = 200;
 
 interface Write {
   readonly deadline: number;
@@ -24,20 +22,14 @@ export function writerFor(db: DatabaseSync) {
   let retry: NodeJS.Timeout | undefined;
   let soon: (() => void)[] = [];
 
-  function begin(): void {
-    db.exec('PRAGMA busy_timeout = 0');
-    try {
-      db.exec('BEGIN IMMEDIATE');
-    } finally {
-      db.exec(`PRAGMA busy_timeout = ${READ_PATIENCE_MS}`);
-    }
-  }
+  // A reader waits only for the repair of the log by whoever opens the file first, which is over by now.
+  db.exec('PRAGMA busy_timeout = 0');
 
   function drain(): void {
     clearTimeout(retry);
     for (; queue[0] && !isLent; queue.shift()) {
       try {
-        begin();
+        db.exec('BEGIN IMMEDIATE');
         queue[0].run();
       } catch (error) {
         if (isBusy(error)) {

@@ -1,10 +1,10 @@
 // The checks against a server's schemas, as jobs. Each is bounded, and the app runs them on another thread.
 import type { JsonObject } from '#shared/json.ts';
 import type { Tool, ToolResult } from '#shared/protocol/tool.ts';
+import { once } from '../system/once.ts';
 
 // Even a module that is loaded is looked up afresh by each import, which every call would pay for.
-let loading: Promise<typeof import('./validate.ts')> | undefined;
-const load = () => (loading ??= import('./validate.ts'));
+const load = once(() => import('./validate.ts'));
 
 export const checks = {
   checkArguments: async (tool: Tool, args: unknown) => (await load()).checkArguments(tool, args),

@@ -130,9 +130,10 @@ async function obtainConsent(
   // Someone who types a tool's name means the server's tools as they are now, not as they were cached.
   if (caller.mode() === 'typed') await source.connect(caller.signal).then(() => source.relisted);
 
+  const tools = forTheMoment(() => guard.toolsOf(source));
   const judge = () => {
     checkIsInChat(source, caller.excluded?.());
-    const reviewed = resolveTool(guard, request, caller);
+    const reviewed = resolveTool(tools(), request, caller);
     const isGranted = [grant, ofAll].some((each) => caller.grants?.has(each));
     const decision = decide(reviewed.standing, caller.mode(), isGranted);
     if (decision.action === 'refuse') throw new Failure(refusal(decision.reason, request, guard));
@@ -169,6 +170,15 @@ async function obtainConsent(
   return { ...checked, warrant: 'approved', confirm: judge };
 }
 
+/** Reads again only once the thread has been free to hear of a change. Most calls are judged and sent before that. */
+function forTheMoment<Value>(read: () => Value): () => Value {
+  let known: Value | undefined;
+  return () => {
+    if (known === undefined) process.nextTick(() => (known = undefined));
+    return (known ??= read());
+  };
+}
+
 /** If a file changes while its diff is on show, the call would do something else, so the user is asked again. */
 async function askUntilCurrent(
   approve: NonNullable<Caller['approve']>,
@@ -187,11 +197,11 @@ async function askUntilCurrent(
 }
 
 function resolveTool(
-  guard: Guard,
+  all: readonly Reviewed[],
   { source, tool: name }: CallRequest,
   { mode, audience = 'model' }: Caller,
 ): Reviewed {
-  const tools = guard.toolsOf(source).filter(({ tool }) => mode() === 'typed' || isMeantFor(tool, audience));
+  const tools = mode() === 'typed' ? all : all.filter(({ tool }) => isMeantFor(tool, audience));
   const found = tools.find(({ tool }) => tool.name === name);
   if (found) return found;
   throw unknownTool(source, name, tools);

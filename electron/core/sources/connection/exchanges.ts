@@ -74,7 +74,9 @@ export class OutOfTime extends Error {
 /** One request. It may be silent for so long, and take so long in all. Time spent on a question counts for neither. */
 class Exchange {
   readonly occasion: Occasion;
-  readonly late = new AbortController();
+  readonly #abort = new AbortController();
+  /** Aborts when its caller gives up, or its time is out. */
+  readonly signal = this.#abort.signal;
   readonly over = Promise.withResolvers<undefined>();
   questions = 0;
   readonly #limits: Limits;
@@ -87,6 +89,8 @@ class Exchange {
     this.#limits = limits;
     this.#deadline = performance.now() + limits.maxCallMs;
     this.heard();
+    if (occasion.signal.aborted) this.#giveUp();
+    else occasion.signal.addEventListener('abort', this.#giveUp);
   }
 
   heard(): void {
@@ -95,7 +99,7 @@ class Exchange {
     const left = this.#deadline - performance.now();
     const limit = left < this.#limits.callTimeoutMs ? 'maxCallMs' : 'callTimeoutMs';
     this.#timer = setTimeout(
-      () => this.late.abort(new OutOfTime(limit)),
+      () => this.#stop(new OutOfTime(limit)),
       Math.min(left, this.#limits.callTimeoutMs),
     );
   }
@@ -113,6 +117,15 @@ class Exchange {
   end(): void {
     this.pause();
     this.over.resolve(undefined);
+    this.occasion.signal.removeEventListener('abort', this.#giveUp);
+  }
+
+  readonly #giveUp = () => this.#stop(this.occasion.signal.reason);
+
+  /** Its questions close at once, since it may be waiting for one of them. */
+  #stop(reason: unknown): void {
+    this.end();
+    this.#abort.abort(reason);
   }
 }
 
@@ -146,7 +159,7 @@ export class Exchanges {
   /** Throws `OutOfTime` if a limit passes, and the server is then told to cancel. */
   async run<Result>(occasion: Occasion, limits: Limits, send: (options: RequestOptions) => Promise<Result>) {
     const exchange = new Exchange(occasion, limits);
-    const signal = AbortSignal.any([occasion.signal, exchange.late.signal]);
+    const { signal } = exchange;
     const onprogress = ({ progress, total, message }: Progress) => {
       exchange.heard();
       // The SDK reports its own rounds of questions as progress.
@@ -154,17 +167,13 @@ export class Exchanges {
         occasion.onProgress?.({ progress, total, message });
     };
     this.#open.set(signal, exchange);
-    // Its questions close at once, since it may be waiting for one of them.
-    const end = () => exchange.end();
-    signal.addEventListener('abort', end);
     try {
       return await this.within(signal, () => send({ signal, timeout: NEVER_MS, onprogress }));
     } catch (error) {
       signal.throwIfAborted();
       throw error;
     } finally {
-      signal.removeEventListener('abort', end);
-      end();
+      exchange.end();
       this.#open.delete(signal);
     }
   }

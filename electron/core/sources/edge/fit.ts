@@ -59,7 +59,7 @@ const TRUTHS = new Map(Object.entries({ true: true, 1: true, false: false, 0: fa
 
 const shapes = new Map<TypeName, Shape>();
 
-/** The value as that type, or `Unfit`. A part that can be done without loses only itself. */
+/** The value as that type, or `Unfit`. A part that can be done without loses only itself. What fits is not copied. */
 export function fit(value: unknown, type: TypeName, at: string, fitting: Fitting): unknown {
   return fitShape(value, shapeOf(type), at, fitting);
 }
@@ -138,28 +138,32 @@ function isAllowed(value: unknown, shape: Shape): boolean {
   return (choices?.includes(value) ?? true) && (!pattern || new RegExp(pattern).test(value));
 }
 
-function fitItems(items: readonly unknown[], shape: Shape, at: string, fitting: Fitting): unknown[] {
-  return items
+function fitItems(items: readonly unknown[], shape: Shape, at: string, fitting: Fitting): readonly unknown[] {
+  const fitted = items
     .slice(0, shape.maxItems)
     .map((item, index) => fitOrLeaveOut(item, shape.items ?? {}, `${at}[${index}]`, fitting))
     .filter((item) => item !== undefined);
+  return fitted.length === items.length && fitted.every((item, index) => item === items[index])
+    ? items
+    : fitted;
 }
 
 function fitFields(given: JsonObject, shape: Shape, at: string, fitting: Fitting): JsonObject | Unfit {
   const { properties = {}, required = [], additionalProperties } = shape;
   const others = additionalProperties === false ? {} : additionalProperties;
   const owner = respelled(given, Object.keys(properties), fitting.repairs);
-  const fields = new Map(Object.entries(owner));
-  for (const key of new Set([...required, ...fields.keys()])) {
+  const changes: [string, unknown][] = [];
+  for (const key of required.concat(Object.keys(owner).filter((each) => !required.includes(each)))) {
     const inner = (Object.hasOwn(properties, key) ? properties[key] : others) ?? {};
     const fitted = required.includes(key)
       ? fitRequired(owner, key, inner, within(at, key), fitting)
       : fitOrLeaveOut(owner[key], inner, within(at, key), fitting);
     if (fitted instanceof Unfit) return fitted;
-    if (fitted === undefined) fields.delete(key);
-    else fields.set(key, fitted);
+    if (fitted === undefined || fitted !== owner[key]) changes.push([key, fitted]);
   }
-  return Object.fromEntries(fields);
+  if (changes.length === 0) return owner;
+  const fields = new Map([...Object.entries(owner), ...changes]);
+  return Object.fromEntries(fields.entries().filter(([, value]) => value !== undefined));
 }
 
 function fitRequired(owner: JsonObject, key: string, shape: Shape, at: string, fitting: Fitting): unknown {
@@ -189,9 +193,11 @@ function tentatively(value: unknown, shape: Shape, at: string, { repairs, standI
 
 /** Takes the branch that needs the fewest repairs. One that the value's own tag names speaks for all in a refusal. */
 function fitBest(value: unknown, branches: readonly Shape[], at: string, fitting: Fitting): unknown {
+  const fields = isObject(value) ? Object.entries(value) : [];
   const named = branches.filter(({ properties = {} }) =>
-    Object.entries(properties).some(([key, tag]) => tag.const && isObject(value) && value[key] === tag.const),
+    fields.some(([key, field]) => field !== undefined && properties[key]?.const === field),
   );
+  if (named[0] && !named[1]) return tentatively(value, named[0], at, fitting);
   const trials = (named.length > 0 ? named : branches).map((branch) => {
     const repairs: string[] = [];
     return { repairs, fitted: fitShape(value, branch, at, { ...fitting, repairs }) };
