@@ -1,8 +1,9 @@
-import { realpathSync, statSync, unwatchFile, watchFile } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { Failure, toProblem } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
 import type { FileProblem, Project } from '#shared/sources/workspace.ts';
 import { digestOf, readText, statsOf } from '../system/files.ts';
+import { watchPaths } from '../system/watch.ts';
 import { type ProjectFile, projectGuidancePaths, readProjectGuidance } from './guidance-files.ts';
 import {
   type ConfigFile,
@@ -24,11 +25,6 @@ import {
   writeSeals,
 } from './trust.ts';
 
-/**
- * Polling a few paths sees what change events miss: a file or folder that does not exist yet, an editor
- * that saves by renaming, a link's target, a network drive.
- */
-const POLL_MS = 250;
 /** Lets an editor that empties a file before writing it finish. */
 const SETTLE_MS = 60;
 
@@ -59,6 +55,7 @@ export class Config {
   readonly #onChange: () => void;
   readonly #paths: readonly string[];
   readonly #lastGood: Map<string, Layer>;
+  readonly #stopWatching: (() => void) | undefined;
   #stamp = '';
   #seals: Seals = new Map();
   #snapshot: Snapshot;
@@ -73,7 +70,7 @@ export class Config {
       ...this.files.map(({ path }) => path),
       ...(root ? [trustFile(home, root), ...projectGuidancePaths(root)] : []),
     ];
-    for (const path of watch ? this.#paths : []) watchFile(path, { interval: POLL_MS }, this.#onFileChange);
+    this.#stopWatching = watch ? watchPaths(this.#paths, () => this.#look()) : undefined;
     this.#snapshot = this.#read();
   }
 
@@ -135,15 +132,12 @@ export class Config {
 
   close(): void {
     clearTimeout(this.#settling);
-    for (const path of this.#paths) unwatchFile(path, this.#onFileChange);
+    this.#stopWatching?.();
   }
 
-  readonly #onFileChange = () => {
-    clearTimeout(this.#settling);
-    this.#settling = setTimeout(() => {
-      this.reload();
-    }, SETTLE_MS);
-  };
+  #look(): void {
+    if (this.#stampOf() !== this.#stamp) this.#settling = setTimeout(() => this.refresh(), SETTLE_MS);
+  }
 
   #project(): Project {
     const { project } = this.#snapshot;

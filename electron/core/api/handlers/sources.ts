@@ -20,7 +20,9 @@ export function sourceHandlers({ core, session, pages }: Desk): Handlers<typeof 
     'project.trust': ({ digest }, { config }) => config.trust(digest),
     'project.distrust': (_nothing, { config }) => config.distrust(),
 
-    'sources.recheck': (_nothing, { roster }) => {
+    'sources.recheck': (_nothing, { config, roster }) => {
+      // An edit on a network drive, made from another computer, gives no event.
+      config.refresh();
       roster.recheck();
       // A command that worked alone may have added calls meanwhile.
       core.events.emit('activity');
