@@ -98,9 +98,28 @@ function llamaCpp(): Plugin {
   };
 }
 
-export default defineConfig({
-  // Only `dependencies` stay outside the bundle: they have binaries or files of their own. One file loads
-  // far faster than hundreds.
+/** `electron-store` loads a validator and `semver` for options that the preferences do not use. */
+function leanStore(): Plugin {
+  const UNUSED = '\0unused';
+  return {
+    name: 'lean-store',
+    enforce: 'pre',
+    resolveId: {
+      filter: { id: /^(ajv|semver)\b/ },
+      handler: (_id, importer) => (importer?.includes('/node_modules/conf/') ? UNUSED : undefined),
+    },
+    load: (id) => (id === UNUSED ? 'export default undefined; export const Ajv2020 = undefined;' : undefined),
+  };
+}
+
+// Each process holds its source as text, at two bytes a character if any is not ASCII. Names stay, for the log.
+const output = {
+  comments: false,
+  minify: { compress: false, mangle: false, codegen: { removeWhitespace: true, asciiOnly: true } },
+};
+
+/** The command line, and all that runs on another thread or in another process. */
+const companions = defineConfig({
   main: {
     plugins: [characterMaps(), onnxRuntime(), llamaCpp()],
     resolve: { alias: { '@modelcontextprotocol/server/_shims': resolve('electron/gateway/sdk-shims.ts') } },
@@ -111,7 +130,6 @@ export default defineConfig({
         // The builds of llama.cpp, and an addon for a downloader of node-llama-cpp's that is not used.
         external: [/^@node-llama-cpp\//, '@reflink/reflink'],
         input: {
-          main: 'electron/main.ts',
           cli: 'electron/cli/main.ts',
           'script-worker': 'electron/core/scripts/worker.ts',
           'model-process': 'electron/core/models/built-in/process/main.ts',
@@ -119,16 +137,32 @@ export default defineConfig({
           'meaning-thread': 'electron/core/meaning/thread/main.ts',
           'job-worker': 'electron/core/jobs/worker.ts',
         },
-        // Each process holds its source as text, at two bytes a character if any is not ASCII. Names stay, for the log.
         output: {
-          comments: false,
+          ...output,
           // node-llama-cpp tries a build in another process before it loads it, but only from a file of this name.
           codeSplitting: {
             includeDependenciesRecursively: false,
             groups: [{ name: 'testBindingBinary', test: /testBindingBinary\.js$/ }],
           },
-          minify: { compress: false, mangle: false, codegen: { removeWhitespace: true, asciiOnly: true } },
         },
+      },
+    },
+  },
+});
+
+const app = defineConfig({
+  main: {
+    plugins: [leanStore()],
+    build: {
+      target: 'node24',
+      outDir: 'out/app',
+      license: { fileName: 'licenses.md' },
+      // Importing one of Node's own modules would load all of its lazy parts, which requiring it does not.
+      rolldownOptions: {
+        input: { main: 'electron/main.ts' },
+        output: { ...output, format: 'cjs' },
+        // What is loaded late for the sake of a companion may be needed early here.
+        checks: { ineffectiveDynamicImport: false },
       },
     },
   },
@@ -152,7 +186,12 @@ export default defineConfig({
       chunkSizeWarningLimit: 1000,
       rolldownOptions: {
         input: { index: resolve('renderer/index.html'), 'sign-in': resolve('renderer/sign-in.html') },
+        output: { codeSplitting: { groups: [{ name: 'start', tags: ['$initial'], entriesAware: true }] } },
       },
     },
   },
 });
+
+// Only `dependencies` stay outside the bundles: they have binaries or files of their own. The app is built by itself,
+// since sharing code with the rest would cut what it loads at launch into a hundred files.
+export default defineConfig(({ mode }) => (mode === 'companions' ? companions : app));

@@ -11,8 +11,18 @@ export function ensurePackages() {
   step('npm', ['ci', '--include=dev', '--loglevel=error'], { shell: process.platform === 'win32' });
 }
 
+/** @param {string} mode */
+function bundle(mode) {
+  const vite = installed('electron-vite/bin/electron-vite.js');
+  step(process.execPath, [vite, 'build', `--mode=${mode}`, '--logLevel=warn', '--ignoreConfigWarning']);
+}
+
+/** The command line, and what the app runs on other threads and in other processes. */
+export const buildCompanions = () => bundle('companions');
+
 export function build() {
-  step(process.execPath, [installed('electron-vite/bin/electron-vite.js'), 'build', '--logLevel=warn']);
+  buildCompanions();
+  bundle('production');
   // Vite gathers the licences of bundled scripts, but not of what a style sheet brings in.
   copyFileSync(installed('@fontsource-variable/inter/LICENSE'), join(root, 'out/renderer/license-inter.txt'));
   copyFileSync(installed('tailwindcss/LICENSE'), join(root, 'out/renderer/license-tailwindcss.txt'));

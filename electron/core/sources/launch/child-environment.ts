@@ -2,7 +2,7 @@ import { compact } from '#shared/json.ts';
 import { isSensitive } from '#shared/sources/secret-look.ts';
 import type { VariableReport } from '#shared/sources/source.ts';
 import type { Environment } from '../../system/environment.ts';
-import { globMatcher, namesMatching } from '../../system/patterns.ts';
+import { globMatcher, type Matcher, namesMatching } from '../../system/patterns.ts';
 
 /** What any program may need in order to run at all. Names are matched in any letter case. */
 const BASE = [
@@ -25,7 +25,8 @@ const BASE = [
 /** MCP is UTF-8, and Python would read and write a pipe in the locale's code page. */
 const FIXED = { PYTHONIOENCODING: 'utf-8' };
 
-const isBase = globMatcher(BASE, { ignoreCase: true });
+let base: Matcher | undefined;
+const isBase = (name: string) => (base ??= globMatcher(BASE, { ignoreCase: true }))(name);
 
 /** A setting of `env`, filled in, or left out for an unset reference. */
 export interface GivenVariable {
