@@ -10,8 +10,11 @@ import { inWorld, median, pssOf, until } from './measure.ts';
 
 const ROUNDS = 5;
 const IDLE_MS = 3000;
+/** By the first, the app has done the upkeep that follows a start. */
+const ASLEEP_MS = { after: 45_000, over: 60_000 };
 
-async function start(world, entry, isReady) {
+/** `measure` is called once the app is idle. */
+async function start({ world, entry, isDrawn, isReady }, measure) {
   const port = await world.freePort();
   const flags = [`--remote-debugging-port=${port}`, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
   const started = performance.now();
@@ -37,10 +40,14 @@ async function start(world, entry, isReady) {
       return evaluate('document.activeElement.value?.includes("#")');
     });
     const ms = performance.now() - started;
+    await until(() => evaluate(isDrawn));
+    const drawnMs = performance.now() - started;
+    if (!(await evaluate('document.activeElement.value?.includes("#")')))
+      throw new Error('The key was lost.');
     await evaluate('document.execCommand("selectAll"), document.execCommand("delete")');
     await until(() => evaluate(isReady), 250);
     await sleep(IDLE_MS);
-    return { ms, mb: memoryOf(app.pid) / 1024 };
+    return { ms, drawnMs, ...(await measure(app.pid)) };
   } finally {
     app.kill();
     await once(app, 'exit');
@@ -56,7 +63,15 @@ function memoryOf(pid) {
   return children.reduce((total, child) => total + memoryOf(child), pssOf(pid));
 }
 
-export function startUp() {
+/** How often each thread of a process has gone to sleep. */
+function sleepsOf(pid) {
+  const statusOf = (task) => readFileSync(`/proc/${pid}/task/${task}/status`, 'utf8');
+  const countOf = (task) => Number(/^voluntary_ctxt_switches:\s+(\d+)/m.exec(statusOf(task))[1]);
+  return new Map(readdirSync(`/proc/${pid}/task`).map((task) => [task, countOf(task)]));
+}
+
+/** Gives `work` the app with 20 sources, and the empty one. */
+function withBoth(work) {
   return inWorld((world) =>
     inWorld(async (other) => {
       world.sources(
@@ -69,27 +84,55 @@ export function startUp() {
           baseUrl: `http://127.0.0.1:${await world.freePort()}`,
         },
       });
-      const connected = '!document.querySelector("nav").innerText.includes("connecting")';
-      const rounds = [];
-      // The first round fills the caches, as the user's first day would have.
-      for (let round = 0; round <= ROUNDS; round++)
-        rounds.push([
-          await start(world, repo, connected),
-          await start(other, join(repo, 'bench/empty-app/main.js'), 'true'),
-        ]);
-
-      return [
-        ['launch', 'ms'],
-        ['memory', 'mb'],
-      ].map(([name, unit]) => {
-        const [own, empty] = [0, 1].map((side) => median(rounds.slice(1).map((pair) => pair[side][unit])));
-        return {
-          name,
-          value: own / empty,
-          most: 1.5,
-          detail: `${Math.round(own)} against ${Math.round(empty)} ${unit === 'mb' ? 'MB' : unit}`,
-        };
-      });
+      const isDrawn = 'document.querySelector("nav li") !== null';
+      const isReady = '!document.querySelector("nav").innerText.includes("connecting")';
+      return work([
+        { world, entry: repo, isDrawn, isReady },
+        { world: other, entry: join(repo, 'bench/empty-app/main.js'), isDrawn: 'true', isReady: 'true' },
+      ]);
     }),
   );
+}
+
+export function startUp() {
+  return withBoth(async (apps) => {
+    const runs = apps.map(() => []);
+    // The first round fills the caches, as the user's first day would have.
+    for (let round = 0; round <= ROUNDS; round++)
+      for (const [side, app] of apps.entries())
+        runs[side].push(await start(app, (pid) => ({ mb: memoryOf(pid) / 1024 })));
+
+    const [ms, drawnMs, mb] = ['ms', 'drawnMs', 'mb'].map((unit) =>
+      runs.map((each) => Math.round(median(each.slice(1).map((run) => run[unit])))),
+    );
+    return [
+      {
+        name: 'launch',
+        value: ms[0] / ms[1],
+        most: 1.5,
+        detail: `${ms[0]} against ${ms[1]} ms, and ${drawnMs[0]} until the sources are listed`,
+      },
+      { name: 'memory', value: mb[0] / mb[1], most: 1.35, detail: `${mb[0]} against ${mb[1]} MB` },
+    ];
+  });
+}
+
+export function idle() {
+  const measure = async (pid) => {
+    await sleep(ASLEEP_MS.after);
+    const before = sleepsOf(pid);
+    await sleep(ASLEEP_MS.over);
+    const wakeUps = [...sleepsOf(pid)].reduce(
+      (total, [task, count]) => total + count - (before.get(task) ?? 0),
+      0,
+    );
+    return { perSecond: wakeUps / (ASLEEP_MS.over / 1000) };
+  };
+  return withBoth(async (apps) => {
+    const [own, empty] = (await Promise.all(apps.map((app) => start(app, measure)))).map(
+      ({ perSecond }) => perSecond,
+    );
+    const detail = `${own.toFixed(2)} against ${empty.toFixed(2)} wake-ups a second`;
+    return [{ name: 'idle', value: own / empty, most: 2, detail }];
+  });
 }

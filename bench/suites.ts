@@ -4,12 +4,13 @@ import { catalogFigures } from './catalog.ts';
 import { call, connect, growth, sandbox } from './core.ts';
 import { gateway } from './gateway.ts';
 import { stall } from './stall.ts';
-import { startUp } from './start-up.ts';
+import { idle, startUp } from './start-up.ts';
 import { open, stream } from './window.ts';
 
 const { catalog, only } = JSON.parse(process.argv[2]);
 const SPEED = [
   [startUp, 'launch', 'memory'],
+  [idle, 'idle'],
   [connect, 'connect'],
   [sandbox, 'sandbox'],
   [call, 'call'],
