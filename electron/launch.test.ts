@@ -21,6 +21,10 @@ test('the window opens before any library has loaded', () => {
   expect(packagesOf('electron/main.ts')).toEqual(['electron']);
 });
 
+test('the window shows before any schema but that of its preferences has loaded', () => {
+  expect(packagesOf('electron/shell/preferences.ts').sort()).toEqual(['electron', 'electron-store', 'zod']);
+});
+
 test('the first screen waits for no client of the protocol, of HTTP or of a model', () => {
   const packages = packagesOf('electron/shell/app.ts');
   expect(packages).toContain('zod');

@@ -1,9 +1,11 @@
 import { StrictMode } from 'react';
+import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import { stackOf } from '#shared/failure.ts';
 import { App } from './app/app.tsx';
 import { followRenames } from './app/renames.ts';
 import { loadDrafts } from './base/unsaved.ts';
+import { takeFirstWords } from './features/chat/composer/first-words.ts';
 import { followOpened } from './features/chat/opened.ts';
 import { followChats } from './features/chat/store.ts';
 import { followUnread } from './features/chat/unread.ts';
@@ -22,11 +24,10 @@ followUnread();
 await Promise.all([followWorkspace(), followChats(), followPreferences(), followInbox(), loadDrafts()]);
 followRenames();
 
-const root = document.getElementById('root');
-if (root) {
-  createRoot(root).render(
-    <StrictMode>
-      <App />
-    </StrictMode>,
-  );
-}
+const root = createRoot(document.getElementById('root') ?? document.body);
+const app = (
+  <StrictMode>
+    <App />
+  </StrictMode>
+);
+await takeFirstWords(() => flushSync(() => root.render(app)));

@@ -6,13 +6,14 @@ import { projectArgument } from './arguments.ts';
 import type { OpenedBundles } from './bundles.ts';
 import { reloadAfterCrash } from './crashes.ts';
 import { shellHandlers } from './handlers.ts';
+import icon from './icon.png?asset';
 import { type PageServer, passOnTopics, publisher, serverOf } from './ipc.ts';
-import { openPreferences } from './preferences.ts';
+import type { PreferenceStore } from './preferences.ts';
 import { outliveWindow } from './presence/outliving.ts';
 import { systemProxy } from './proxy.ts';
 import { showFailure } from './show-failure.ts';
 import { serveApps } from './window/app-frames.ts';
-import { bringForward, showAsLeft } from './window/main-window.ts';
+import { bringForward } from './window/main-window.ts';
 import { installContextMenu, installMenu } from './window/menu.ts';
 import { builtFile } from './window/pages.ts';
 import { showSignInPages } from './window/sign-in-window.ts';
@@ -21,11 +22,11 @@ import { showSignInPages } from './window/sign-in-window.ts';
 export async function startApp(
   window: BrowserWindow,
   home: string,
+  preferences: PreferenceStore,
   ready: Promise<void>,
   bundles: OpenedBundles,
 ): Promise<PageServer> {
-  const preferences = openPreferences();
-  showAsLeft(window, preferences);
+  window.setIcon(icon);
   const publish = publisher(window);
   installMenu({
     run: (command) => publish('command', command),

@@ -1,7 +1,7 @@
 import { nativeTheme, type Rectangle } from 'electron';
 import Store from 'electron-store';
 import { z } from 'zod';
-import { type Preferences, preferencesSchema } from '#shared/settings.ts';
+import { type Preferences, preferencesSchema } from '#shared/preferences.ts';
 import { fileFailure } from '../platform/file-failure.ts';
 
 const MAX_RECENT_PROJECTS = 8;
@@ -22,13 +22,15 @@ const windowStateSchema = z.object({
 
 export type PreferenceStore = ReturnType<typeof openPreferences>;
 
-/** What only the window cares about. A value that cannot be read falls back to its default. */
+/** A value that cannot be read falls back to its default. */
 export function openPreferences() {
   const store = new Store({ name: 'preferences', clearInvalidConfig: true });
   const listeners = new Set<(preferences: Preferences) => void>();
 
+  // Each look at the store reads its file.
+  const stored = store.store;
   const valid = Object.entries(preferencesSchema.shape).flatMap(([key, schema]) => {
-    const { data } = schema.safeParse(store.get(key));
+    const { data } = schema.safeParse(stored[key]);
     return data === undefined ? [] : [[key, data] as const];
   });
   let current: Preferences = { ...DEFAULTS, ...Object.fromEntries(valid) };
@@ -54,7 +56,8 @@ export function openPreferences() {
     set,
     onChange: (listener: (preferences: Preferences) => void) => void listeners.add(listener),
 
-    lastProject: () => z.string().safeParse(store.get('project')).data,
+    /** As the last run left it, like `windowState`. */
+    lastProject: () => z.string().safeParse(stored.project).data,
     rememberProject(root: string | undefined): void {
       save({ project: root ?? null });
       if (root)
@@ -63,7 +66,7 @@ export function openPreferences() {
         });
     },
 
-    windowState: () => windowStateSchema.safeParse(store.get('window')).data,
+    windowState: () => windowStateSchema.safeParse(stored.window).data,
     rememberWindow(bounds: Rectangle, maximized: boolean): void {
       try {
         save({ window: { bounds, maximized } });

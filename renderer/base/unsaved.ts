@@ -51,9 +51,10 @@ export function useDraft(key: string): Draft | undefined {
 
 /** What a draft said when the window opened. */
 export const restoredText = (key: string) => held<string | undefined>(`restored/${key}`, undefined);
+export const restoreText = (key: string, text: string) => hold(`restored/${key}`, text);
 
 export async function loadDrafts(): Promise<void> {
   const drafts = await request('drafts.all');
-  const texts = Object.entries(drafts).map(([key, { text }]) => [`restored/${key}`, text] as const);
-  useHeld.setState({ ...drafts, ...Object.fromEntries(texts) });
+  useHeld.setState(drafts);
+  for (const [key, { text }] of Object.entries(drafts)) restoreText(key, text);
 }

@@ -1,7 +1,7 @@
 // What the window's page can ask: the window's part of the contract, and what only the shell can do.
 import { z } from 'zod';
 import type { CommandId } from '../commands.ts';
-import { preferencesSchema } from '../settings.ts';
+import { preferencesSchema } from '../preferences.ts';
 import type { Reply, topics, windowRequests } from './contract.ts';
 
 const nothing = z.void();

@@ -1,13 +1,8 @@
-import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { BrowserWindow, type Rectangle, screen, shell } from 'electron';
 import { isWebUrl } from '#shared/url.ts';
-import icon from '../icon.png?asset';
 import type { PreferenceStore } from '../preferences.ts';
 import { warnIfUnsandboxed } from './dialogs.ts';
 import { background, builtFile, denyPermissionsExcept, LOCKED_DOWN, pageUrl } from './pages.ts';
-
-const FIRST_SCREEN_MS = 300;
 
 /** It loads its page unseen, until `showAsLeft`. */
 export function openMainWindow(): BrowserWindow {
@@ -45,7 +40,6 @@ export function showAsLeft(window: BrowserWindow, preferences: PreferenceStore):
   const saved = preferences.windowState();
   if (saved && isOnScreen(saved.bounds)) window.setBounds(saved.bounds);
   window.setBackgroundColor(background());
-  window.setIcon(icon);
   if (saved?.maximized) window.maximize();
   window.on('close', () => {
     preferences.rememberWindow(window.getNormalBounds(), window.isMaximized());
@@ -53,12 +47,6 @@ export function showAsLeft(window: BrowserWindow, preferences: PreferenceStore):
 
   window.show();
   warnIfUnsandboxed(window);
-}
-
-/** Settles a moment after the page has loaded, or failed to, by when it has drawn its first screen. */
-export async function painted({ webContents }: BrowserWindow): Promise<void> {
-  await once(webContents, 'did-stop-loading');
-  await sleep(FIRST_SCREEN_MS);
 }
 
 export function bringForward(window: BrowserWindow): void {

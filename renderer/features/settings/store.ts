@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Preferences } from '#shared/settings.ts';
+import type { Preferences } from '#shared/preferences.ts';
 import { request, subscribe } from '../../base/api.ts';
 
 export const usePreferences = create<Preferences>(() => ({
