@@ -1,6 +1,7 @@
 import { ignore } from '#shared/abort.ts';
 import { explain } from '#shared/failure.ts';
-import { GRAPHICS_FAILED, type GraphicsState } from '#shared/models/built-in-models.ts';
+import type { GraphicsState } from '#shared/models/built-in-models.ts';
+import { GRAPHICS_FAILED } from '#shared/models/providers.ts';
 import { fileSize } from '#shared/text.ts';
 import type { Invocation } from './invocation.ts';
 import { note } from './terminal.ts';

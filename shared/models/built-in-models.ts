@@ -24,9 +24,6 @@ const graphicsStateSchema = z.discriminatedUnion('tag', [
   z.object({ tag: z.literal('stopped'), problem: problemSchema.optional() }),
 ]);
 
-export const GRAPHICS_FAILED =
-  'The built-in model runs on the processor, because the build for your graphics card could not be set up.';
-
 const builtInModelSchema = z.object({
   id: z.string(),
   name: z.string(),

@@ -1,7 +1,8 @@
 // The build of llama.cpp for the graphics card: its row in Settings, and its news in a chat.
 import { create } from 'zustand';
 import { explain } from '#shared/failure.ts';
-import { GRAPHICS_FAILED, type GraphicsState } from '#shared/models/built-in-models.ts';
+import type { GraphicsState } from '#shared/models/built-in-models.ts';
+import { GRAPHICS_FAILED } from '#shared/models/providers.ts';
 import { fileSize } from '#shared/text.ts';
 import { act, report, request, subscribe } from '../../base/api.ts';
 import { Button } from '../../ui/button.tsx';
