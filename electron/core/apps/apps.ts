@@ -85,7 +85,6 @@ export function createApps(chats: Chats, current: () => Surroundings) {
     async open(chatId: string, callId: string): Promise<OpenedApp> {
       const call = callsIn(chats.transcript(chatId).entries).find(({ id }) => id === callId);
       const source = sourceOf(call?.source?.id);
-      // eslint-disable-next-line @typescript-eslint/no-unused-vars -- it is held until the block ends
       using _awake = source.keepAwake();
       const closed = new AbortController();
       const [uri, { excluded }] = [call?.app ?? '', chats.terms.of(chatId)];

@@ -11,7 +11,6 @@ const OUTPUT_LINES = 5;
 /** A server that has been running for a while gives the same answer as one that is started for this. */
 export async function connectAfresh(source: Source, signal: AbortSignal): Promise<void> {
   // A program that asks after its sources now and then does not keep them from sleeping.
-  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- it is held until the block ends
   using _awake = source.keepAwake(false);
   await source.server.verify();
   await source.connect(signal);

@@ -242,7 +242,6 @@ export class Source implements Holder {
     isUse = true,
   ): Promise<Result> {
     // Either the server is already on its way out, and this waits for the next, or it stays until this has ended.
-    // eslint-disable-next-line @typescript-eslint/no-unused-vars -- it is held until the block ends
     using _awake = this.keepAwake(isUse);
     for (let tries = 1; ; tries++) {
       const connection = await this.connect(occasion.signal);

@@ -101,7 +101,6 @@ export async function admit(
     return () => Promise.resolve(outcome);
   }
   return async () => {
-    // eslint-disable-next-line @typescript-eslint/no-unused-vars -- it is held until the block ends
     using _awake = source.keepAwake();
     let finish;
     const withDenials = watchSandbox(source, admitted.args, caller.verbatim);
@@ -124,7 +123,6 @@ async function obtainConsent(
   const { source, tool } = request;
   const grant = { sourceId: source.configured.id, tool };
   // The user may take longer to answer than the server stays idle.
-  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- it is held until the block ends
   using _awake = source.keepAwake();
   const ofAll = { ...grant, tool: EVERY_TOOL };
   // Someone who types a tool's name means the server's tools as they are now, not as they were cached.
