@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, type Stats, statSync
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { lock, lockSync } from 'proper-lockfile';
-import writeFileAtomic from 'write-file-atomic';
 import { ignore } from '#shared/abort.ts';
 import { systemCode } from '#shared/failure.ts';
 import { fileFailure } from '../../platform/file-failure.ts';
+import { replaceFile, type Replacing } from './replace-file.ts';
 
 const MAX_FILE_MB = 400;
 /** By default a compromised lock throws from a timer, which would end the app whenever a laptop sleeps holding one. */
@@ -53,14 +53,10 @@ export function readText(file: string, maxMb = MAX_FILE_MB): string | undefined 
 }
 
 /** Replaces a file whole or not at all. A link stays a link, and the file keeps its mode. */
-export function writeText(
-  file: string,
-  text: string | Buffer,
-  options: { fsync?: boolean; mode?: number } = {},
-): void {
+export function writeText(file: string, text: string | Buffer, options: Replacing = {}): void {
   try {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, text, { ...options });
+    replaceFile(realOrNothing(file) ?? file, text, statsOf(file), options);
   } catch (error) {
     throw fileFailure('written', file, error);
   }
