@@ -7,12 +7,13 @@ import { bundleArgument, isCommand, projectArgument, runCommand } from './shell/
 import { logCrashes } from './shell/crashes.ts';
 import { launch } from './shell/launch.ts';
 import { showFailure } from './shell/show-failure.ts';
+import { becomeOnlyApp } from './shell/single-instance.ts';
 
 async function start(): Promise<void> {
   const home = ensureHome(process.env);
   // The lock below lives in this folder, so there is one app for each home.
   app.setPath('userData', join(home, 'electron'));
-  if (!app.requestSingleInstanceLock({ project: projectArgument(), bundle: bundleArgument() })) {
+  if (!becomeOnlyApp({ project: projectArgument(), bundle: bundleArgument() })) {
     app.quit();
     return;
   }

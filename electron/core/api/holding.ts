@@ -5,6 +5,7 @@ import { ignore, settlesWithin } from '#shared/abort.ts';
 import type { CoreSide } from '#shared/api/socket.ts';
 import { connectTo } from '../../platform/address.ts';
 import { peerOver } from '../../platform/peer.ts';
+import { endOrphans } from '../sources/launch/orphans.ts';
 import { withLock } from '../system/files.ts';
 import type { Core } from './core.ts';
 import { listen } from './socket.ts';
@@ -39,7 +40,8 @@ export function hold(core: Core): Promise<Holding | undefined> {
     const stop = await listen(core, endNow);
     if (core.ports.kind === 'headless') whenIdle(core, endNow);
     return {
-      free: takeOver?.() ?? Promise.resolve(),
+      // It may have been killed since this core looked for what others have left.
+      free: takeOver?.().then(() => endOrphans(core.home)) ?? Promise.resolve(),
       unneeded: unneeded.promise,
       async release(end) {
         if (core.leaving.signal.aborted) return end();

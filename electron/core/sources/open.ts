@@ -119,6 +119,7 @@ async function openAnd<Opened>(
         id: subject.id,
         trial: auth.trial,
         output: options.output,
+        ledger: context.ledger,
       });
       options.notes.sandbox = confined;
     }

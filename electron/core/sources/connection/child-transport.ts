@@ -7,6 +7,7 @@ import { readLines } from '../../../platform/lines.ts';
 import { endTree, type Identity, type ProcessInfo, treeOf } from '../../system/processes.ts';
 import type { Written } from '../edge/json-text.ts';
 import { readStdout } from '../edge/stdout.ts';
+import { withOnlyPipes } from '../launch/descriptors.ts';
 import type { LocalLaunch } from '../launch/launch.ts';
 import type { Ledger } from '../launch/orphans.ts';
 import type { OutputLog } from '../output-log.ts';
@@ -69,12 +70,10 @@ export class ChildTransport implements Transport {
     const { command, args, cwd, env } = this.#launch;
     try {
       // A process group of its own lets the tree be found even after its root has gone.
-      this.#child = spawn(command, args, {
-        cwd,
-        env,
-        detached: process.platform !== 'win32',
-        windowsHide: true,
-      });
+      const options = { cwd, env, detached: process.platform !== 'win32', windowsHide: true };
+      this.#child = withOnlyPipes(
+        (stdio) => spawn(command, args, { ...options, stdio }) as ChildProcessWithoutNullStreams,
+      );
       this.#listen(this.#child);
       await once(this.#child, 'spawn');
     } catch (error) {

@@ -10,6 +10,7 @@ import { privateFolder } from '../../config/layer.ts';
 import type { Environment } from '../../system/environment.ts';
 import { statsOf } from '../../system/files.ts';
 import type { LocalLaunch, SandboxTerms } from '../launch/launch.ts';
+import type { Ledger } from '../launch/orphans.ts';
 import type { OutputLog } from '../output-log.ts';
 import { createDenials, type Denials } from './denials.ts';
 import { entranceFor } from './entrance.ts';
@@ -52,7 +53,7 @@ export async function obstacleTo(
 export async function confine(
   launch: LocalLaunch,
   terms: SandboxTerms,
-  { id, trial, output }: { id: string; trial: boolean; output: OutputLog },
+  { id, trial, output, ledger }: { id: string; trial: boolean; output: OutputLog; ledger: Ledger },
 ): Promise<Confinement> {
   const { userEnv, hosts } = terms;
   const [system, obstacle] = [
@@ -65,6 +66,7 @@ export async function confine(
   const close = async () => {
     await Promise.allSettled(undo.splice(0).map((step) => step()));
   };
+  const onSocket = async (socket: string) => void undo.push(await ledger.recordSocket(socket));
   try {
     let own = privateFolder(terms.home, id);
     if (trial && !statsOf(own)) {
@@ -95,7 +97,7 @@ export async function confine(
         hosts,
         launcherHosts: plan.launcher.hosts,
         env: launch.env,
-        onSocket: system.innerPort !== undefined,
+        onSocket: system.innerPort === undefined ? undefined : onSocket,
         onRefused: (host) => denials.refusedHost(host),
       }));
     if (proxy) undo.push(proxy.close);
@@ -106,7 +108,7 @@ export async function confine(
       env,
       close: stopWatching,
     } = await system.enclose({
-      ...{ plan, proxy, userEnv, cwd: launch.cwd, words: [plan.program, ...launch.args] },
+      ...{ plan, proxy, onSocket, userEnv, cwd: launch.cwd, words: [plan.program, ...launch.args] },
       entrance: entranceFor(launch, terms, plan, own, address),
       onRefused: (path, isFolder) => denials.refusedWrite(path, isFolder),
     });

@@ -70,7 +70,7 @@ export const linux: System = {
     }
   },
 
-  async enclose({ plan, entrance, words, cwd, userEnv, proxy, onRefused }) {
+  async enclose({ plan, entrance, words, cwd, userEnv, proxy, onSocket, onRefused }) {
     const writable = plan.rules.flatMap(({ path, access }) => (access === 'write' ? path : []));
     const isReadOnly = (path: string) => accessAt(plan.rules, realOf(path)) !== 'write';
     const watcher = startLinuxSandboxViolationMonitor(
@@ -87,6 +87,7 @@ export const linux: System = {
         resolveCommandText: String,
       },
     );
+    if (watcher.observeSocketPath) await onSocket(watcher.observeSocketPath);
     await watcher.ready;
 
     const found = (name: string) => findProgram(name, '/', userEnv) ?? name;

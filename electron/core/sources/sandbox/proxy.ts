@@ -1,6 +1,6 @@
 // The only way out for a server that has a list of hosts. Each has one of its own, so none can pass for another.
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
@@ -12,7 +12,6 @@ import {
   resolveParentProxy,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
 import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
-import { ignore } from '#shared/abort.ts';
 import type { Environment } from '../../system/environment.ts';
 
 export interface Proxy {
@@ -28,7 +27,8 @@ interface Options {
   readonly launcherHosts: readonly string[];
   /** Names the user's own proxy, if they are behind one. */
   readonly env: Environment;
-  readonly onSocket: boolean;
+  /** With this it listens on a socket, whose removal it leaves to the caller. */
+  readonly onSocket: ((socket: string) => Promise<void>) | undefined;
   readonly onRefused: (host: string) => void;
 }
 
@@ -66,8 +66,8 @@ export async function startProxy({
   server.on('connection', (socket) => open.add(socket.on('close', () => open.delete(socket))));
 
   // A socket's path must be short, which the user's own temporary folder need not be.
-  const folder = onSocket ? await mkdtemp('/tmp/tributary-') : undefined;
-  const path = folder && join(folder, 'proxy');
+  const path = onSocket && join(await mkdtemp('/tmp/tributary-'), 'proxy');
+  if (path) await onSocket(path);
   await once(server.listen(path ? { path } : { port: 0, host: '127.0.0.1' }), 'listening');
   return {
     address: path ?? String((server.address() as AddressInfo).port),
@@ -78,7 +78,6 @@ export async function startProxy({
     close() {
       server.close();
       for (const socket of open) socket.destroy();
-      if (folder) rm(folder, { recursive: true, force: true }).catch(ignore);
     },
   };
 }

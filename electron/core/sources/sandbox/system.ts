@@ -13,6 +13,8 @@ export interface Enclosure {
   readonly cwd: string;
   readonly userEnv: Environment;
   readonly proxy: Proxy | undefined;
+  /** Is told of each socket in a temporary folder, which would otherwise outlast a core that is killed. */
+  readonly onSocket: (socket: string) => Promise<void>;
   /** Hears of a write that the rules refuse, where the system can tell. */
   readonly onRefused: (path: string, isFolder: boolean) => void;
 }
