@@ -24,6 +24,12 @@ async function statusAt(url, headers, body = INITIALIZE) {
   return response.resume().statusCode;
 }
 
+test('an idle connection is left open, so no call is lost to its closing', async ({ world }) => {
+  const { url } = await startHttpGateway(world);
+  const { headers } = await fetch(url, { method: 'POST' });
+  expect([headers.get('connection'), headers.get('keep-alive')]).toEqual(['keep-alive', null]);
+});
+
 test.for(ERAS)('a %s client with the token calls, and is asked, over HTTP', async (era, { world }) => {
   world.sources({ lab: { url: (await remoteLab(world)).url } });
   const { url, token } = await startHttpGateway(world);

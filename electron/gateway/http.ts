@@ -43,6 +43,8 @@ export async function overHttp(gateway: Gateway, { port = 0, onListening, signal
     const refusal = refusalOf(request, token);
     void (refusal ? refuse(refusal, response) : handle(request, response));
   });
+  // Only the client closes an idle connection. A busy one would miss our closing it, and lose its next call.
+  server.keepAliveTimeout = 0;
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((error: unknown) => {
     const message = `The gateway cannot listen on port ${port}.`;
     throw new Failure({ code: 'port_in_use', message, detail: `The system said: ${messageOf(error)}` });
