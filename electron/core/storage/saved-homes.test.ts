@@ -1,4 +1,5 @@
 // Each folder in e2e/fixtures/homes is a home as one version of the database left it. None is ever edited.
+// A name such as 6.1 is a later home with the same version of the database.
 // Each is the one before, opened and used further. Its keychain.json, if any, holds what was in the keyring.
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -170,5 +171,25 @@ test.for(VERSIONS.filter((version) => version >= 6))(
     expect(createTaskStore(db).all()).toMatchObject([
       { chatId, call: { tool: 'build' }, name: { id: expect.any(String), sessionId: expect.any(String) } },
     ]);
+  },
+);
+
+test.for(VERSIONS.filter((version) => version >= 6.1))(
+  "a home of version %s keeps a sleeping source's lists, a sandbox, and a client's settings and calls",
+  async (version, { world }) => {
+    const { host } = await openSaved(world, version);
+    // Its server is long gone, so all of this comes from the cache.
+    const { library } = host.sources.find('library');
+    expect(await library.resources()).toMatchObject({ resources: [{ name: 'puffins.txt' }] });
+    expect(await library.prompts()).toMatchObject({ prompts: [{ name: 'tally' }] });
+    expect(host.summary('library')).toMatchObject({ status: 'asleep', changeCount: 0 });
+    expect((await host.detail('library')).tools).toContainEqual(
+      expect.objectContaining({ name: 'flood', treatment: 'blocked' }),
+    );
+    expect(host.sources.find('aviary').configured.definition.sandbox).toMatchObject({ hosts: ['birds.example'] });
+    expect((await host.detail('ledger')).auth).toMatchObject({ kind: 'oauth', renews: true });
+    expect(host.config.current.clientOf('codex')).toMatchObject({ mode: 'execute', sources: ['library'] });
+    expect(host.activity.page().calls[0]).toMatchObject({ client: 'codex', tool: 'change', outcome: 'ok' });
+    expect(host.workspace().warnings).toEqual([]);
   },
 );
