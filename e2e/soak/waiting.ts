@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** It bounds a hang, and is longer than the longest pause between two attempts to connect. */
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 120_000;
 
+/** Gives what `holds` gave. It asks less often the longer it takes, which leaves the processor to the product. */
 export async function until(what, holds) {
-  const deadline = Date.now() + PATIENCE_MS;
-  while (!(await holds())) {
-    if (Date.now() > deadline) throw new Error(`Waited in vain until ${what}.`);
-    await sleep(10);
+  const deadline = performance.now() + PATIENCE_MS;
+  for (let pause = 10; ; pause = Math.min(pause * 1.5, 200)) {
+    const held = await holds();
+    if (held) return held;
+    if (performance.now() > deadline) throw new Error(`Waited in vain until ${what}.`);
+    await sleep(pause);
   }
 }
 

@@ -1,19 +1,28 @@
 import assert from 'node:assert/strict';
-import { until } from './waiting.ts';
+import { obey, USAGE } from '../callers/window.ts';
+import { bounded, until } from '../waiting.ts';
 
 /** One chat across all the kills, and what the window was told of it. */
 export function createChat(model) {
   const turns = [];
   let chatId;
 
-  /** A message counts as sent once the app has said so. */
+  /** A message counts as sent once the app has said so. Resolves once the model has been asked. */
   async function send(app, ...answers) {
     const turn = { text: `Message ${turns.length}`, answer: answers.at(-1).text, finished: false };
-    const script = [...answers];
-    model.otherwise = () => script.shift();
-    app.endings.length = 0;
+    const [listening, asked] = [Promise.withResolvers(), Promise.withResolvers()];
+    model.otherwise = async (request) => {
+      if (obey(request)) return obey(request);
+      await listening.promise;
+      asked.resolve();
+      const next = answers.shift();
+      return { ...(typeof next === 'function' ? next(request) : next), usage: USAGE };
+    };
     ({ chatId } = await app.request('chats.send', { chatId, text: turn.text, mode: 'execute' }));
     turns.push(turn);
+    app.chats.once(chatId, ([{ ending }]) => (turn.finished = ending.tag === 'done'));
+    listening.resolve();
+    await bounded('Asking the model', asked.promise);
   }
 
   return {
@@ -21,15 +30,11 @@ export function createChat(model) {
 
     async goOn(app) {
       await send(app, { text: `The answer to message ${turns.length}.` });
-      await until('the answer is finished', () => app.endings.some(({ tag }) => tag === 'done'));
-      turns.at(-1).finished = true;
+      await until('the answer is finished', () => turns.at(-1).finished);
     },
 
-    noteKill({ endings }) {
-      turns.at(-1).finished ||= endings.some(({ tag }) => tag === 'done');
-    },
-
-    async check(app) {
+    /** `cutOff` is how an answer ends that was under way when the app did: `interrupted` or `stopped`. */
+    async check(app, cutOff) {
       if (!chatId) return;
       const { events } = await app.request('chats.open', { chatId, reaching: 0 });
       const stored = [];
@@ -43,11 +48,11 @@ export function createChat(model) {
         stored.map(({ text }) => text),
         turns.map(({ text }) => text),
       );
-      for (const [index, { text, answer, finished }] of turns.entries()) {
+      turns.at(-1).cutOff = cutOff;
+      for (const [index, { text, answer, finished, cutOff: allowed }] of turns.entries()) {
         const { answer: kept, endings } = stored[index];
-        assert.match(
-          endings.join(),
-          finished ? /^done$/ : /^(done|interrupted)$/,
+        assert(
+          endings.join() === 'done' || (!finished && endings.join() === allowed),
           `${text} ended as "${endings}".`,
         );
         assert(
