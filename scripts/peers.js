@@ -4,6 +4,7 @@ import { prepareClients } from './peers/clients.js';
 import { prepareGraphics } from './peers/graphics.js';
 import { condaPrograms } from './peers/install.js';
 import { prepareModels } from './peers/models.js';
+import { prepareReleased } from './peers/released.js';
 import { prepareSearch } from './peers/search.js';
 import { prepareServers } from './peers/servers.js';
 import { prepareSignIn } from './peers/sign-in.js';
@@ -13,10 +14,12 @@ import { installed, stop } from './setup/run.js';
 
 const VITEST = ['vitest/vitest.mjs', 'run', '--config', 'e2e/peers/vitest.config.ts'];
 const PLAYWRIGHT = ['playwright/cli.js', 'test', '--config', 'e2e/peers/playwright.config.ts'];
+const RELEASED = ['vitest/vitest.mjs', 'run', '--config', 'e2e/peers/released/vitest.config.ts'];
 const SUITES = {
   clients: { prepare: prepareClients, runner: VITEST },
   graphics: { prepare: prepareGraphics, runner: VITEST },
   models: { prepare: prepareModels, runner: VITEST },
+  released: { prepare: prepareReleased, runner: RELEASED },
   search: { prepare: prepareSearch, runner: VITEST },
   servers: { prepare: prepareServers, runner: VITEST },
   'sign-in': { prepare: prepareSignIn, runner: PLAYWRIGHT },
@@ -36,6 +39,8 @@ for (const [name, { prepare, runner }] of Object.entries(SUITES)) {
   if (asked.length > 0 && !asked.includes(name)) continue;
   prepare();
   const [program = '', ...args] = runner;
-  const code = await runOnTestDesktop(installed(program), [...args, `peers/${name}`], within);
+  // The released tests have a config to themselves.
+  const only = runner === RELEASED ? [] : [`peers/${name}`];
+  const code = await runOnTestDesktop(installed(program), [...args, ...only], within);
   if (code !== 0) process.exit(code);
 }

@@ -53,7 +53,8 @@ export async function storedAnswer(app, chatId, signal = undefined) {
   if (final.length > 0) return answerIn(final[0]);
   const { ending } = events.findLast(({ type }) => type === 'run_ended');
   if (signal?.aborted) return GIVEN_UP;
-  if (outcomes.length > 0 || ending.tag === 'stopped' || ending.problem?.code === 'interrupted') return undefined;
+  if (outcomes.length > 0 || ending.tag === 'stopped' || ending.problem?.code === 'interrupted')
+    return undefined;
   throw new Error(`The chat ended with no call: ${JSON.stringify(ending)}`);
 }
 

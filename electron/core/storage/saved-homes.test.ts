@@ -186,7 +186,9 @@ test.for(VERSIONS.filter((version) => version >= 6.1))(
     expect((await host.detail('library')).tools).toContainEqual(
       expect.objectContaining({ name: 'flood', treatment: 'blocked' }),
     );
-    expect(host.sources.find('aviary').configured.definition.sandbox).toMatchObject({ hosts: ['birds.example'] });
+    expect(host.sources.find('aviary').configured.definition.sandbox).toMatchObject({
+      hosts: ['birds.example'],
+    });
     expect((await host.detail('ledger')).auth).toMatchObject({ kind: 'oauth', renews: true });
     expect(host.config.current.clientOf('codex')).toMatchObject({ mode: 'execute', sources: ['library'] });
     expect(host.activity.page().calls[0]).toMatchObject({ client: 'codex', tool: 'change', outcome: 'ok' });
