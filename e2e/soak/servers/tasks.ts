@@ -39,10 +39,10 @@ export async function taskServer({ world, books }, revision) {
     underWay,
     takeRecord,
     faults: {
-      'outage during a task': during(async () => {
+      'outage during a task': during(async ({ status }) => {
         const polls = shop.polls;
         shop.isDown = true;
-        await until('a question after the task fails', () => shop.polls > polls);
+        await until('the outage is met', () => shop.polls > polls || status() === 'unreachable');
         shop.isDown = false;
       }),
       'reconnect during a task': during(({ reconnect }) => reconnect()),
