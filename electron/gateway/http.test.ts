@@ -24,10 +24,25 @@ async function statusAt(url, headers, body = INITIALIZE) {
   return response.resume().statusCode;
 }
 
-test('an idle connection is left open, so no call is lost to its closing', async ({ world }) => {
-  const { url } = await startHttpGateway(world);
-  const { headers } = await fetch(url, { method: 'POST' });
-  expect([headers.get('connection'), headers.get('keep-alive')]).toEqual(['keep-alive', null]);
+test("an idle connection is left open, and a cancelled call's stream is not", async ({ world }) => {
+  const lab = await remoteLab(world);
+  world.sources({ lab: { url: lab.url } });
+  const { url, token } = await startHttpGateway(world);
+  const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+  const post = (body) => fetch(`${url}?token=${token}`, { method: 'POST', headers, body });
+  const send = (message) => post(JSON.stringify({ jsonrpc: '2.0', ...message }));
+  const refused = (await fetch(url, { method: 'POST' })).headers;
+  expect([refused.get('connection'), refused.get('keep-alive')]).toEqual(['keep-alive', null]);
+
+  headers['mcp-session-id'] = (await post(INITIALIZE)).headers.get('mcp-session-id');
+  const call = send({
+    id: 2,
+    method: 'tools/call',
+    params: { name: 'lab__read', arguments: { hang: true } },
+  });
+  await expect.poll(lab.calls).toEqual(['read']);
+  await send({ method: 'notifications/cancelled', params: { requestId: 2 } });
+  expect(await (await call).text()).toContain('The request was cancelled.');
 });
 
 test.for(ERAS)('a %s client with the token calls, and is asked, over HTTP', async (era, { world }) => {

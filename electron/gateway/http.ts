@@ -18,7 +18,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { ignore } from '#shared/abort.ts';
 import { Failure, messageOf } from '#shared/failure.ts';
-import { parsedOr } from '#shared/json.ts';
+import { isObject, parsedOr } from '#shared/json.ts';
 import { listenedTo, MAX_REQUEST_MB, NOT_JSON, TOO_LARGE } from './messages.ts';
 import { createServer, type Gateway, keepInformed } from './server.ts';
 
@@ -90,6 +90,17 @@ function cancel(transport: SessionTransport, body: unknown): void {
     transport.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } });
 }
 
+/** The SDK never answers a request that its client has cancelled, so that request's stream would stay open for good. */
+function endCancelled(transport: SessionTransport, body: unknown): void {
+  for (const message of [body].flat()) {
+    if (!isObject(message) || message.method !== 'notifications/cancelled') continue;
+    const id = isObject(message.params) ? message.params.requestId : undefined;
+    if (typeof id !== 'string' && typeof id !== 'number') continue;
+    const error = { code: -32800, message: 'The request was cancelled.' };
+    transport.send({ jsonrpc: '2.0', id, error }).catch(ignore);
+  }
+}
+
 function createAnswerer(gateway: Gateway) {
   const { line } = gateway;
   const sessions = new Map<string, SessionTransport>();
@@ -121,7 +132,9 @@ function createAnswerer(gateway: Gateway) {
     sessions.delete(id);
     sessions.set(id, transport);
     request.signal.addEventListener('abort', () => cancel(transport, parsedBody));
-    return transport.handleRequest(request, { parsedBody });
+    const response = await transport.handleRequest(request, { parsedBody });
+    endCancelled(transport, parsedBody);
+    return response;
   }
 
   async function answer(request: Request): Promise<Response> {
