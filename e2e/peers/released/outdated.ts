@@ -1,6 +1,7 @@
 // The released tests that no longer pass, by name, and why each breaks no promise.
 
-const ADDED_FIELD = 'It forbids new fields in the JSON. `chatId` and `text` are as they were, and `usage` is new.';
+const ADDED_FIELD =
+  'It forbids new fields in the JSON. `chatId` and `text` are as they were, and `usage` is new.';
 const TWO_VERSIONS =
   "It goes on using a home with the released code after today's command has migrated that home's database.";
 const PIPED_INPUT =

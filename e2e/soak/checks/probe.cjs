@@ -1,8 +1,8 @@
 // Loaded into a process of the product. On SIGUSR2 it collects the garbage, and writes down what is still held.
-const { renameSync, writeFileSync } = require('node:fs');
-const { setTimeout: sleep } = require('node:timers/promises');
-const { setFlagsFromString } = require('node:v8');
-const { runInNewContext } = require('node:vm');
+const { renameSync, writeFileSync } = process.getBuiltinModule('node:fs');
+const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
+const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+const { runInNewContext } = process.getBuiltinModule('node:vm');
 
 process.on('SIGUSR2', async () => {
   setFlagsFromString('--expose-gc');
