@@ -56,7 +56,8 @@ export class Config {
   readonly #paths: readonly string[];
   readonly #lastGood: Map<string, Layer>;
   readonly #stopWatching: (() => void) | undefined;
-  #stamp = '';
+  /** Of the files as they were when the snapshot was read. */
+  #stamp: string;
   #seals: Seals = new Map();
   #snapshot: Snapshot;
   #settling: NodeJS.Timeout | undefined;
@@ -71,6 +72,7 @@ export class Config {
       ...(root ? [trustFile(home, root), ...projectGuidancePaths(root)] : []),
     ];
     this.#stopWatching = watch ? watchPaths(this.#paths, () => this.#look()) : undefined;
+    this.#stamp = this.#stampOf();
     this.#snapshot = this.#read();
   }
 
@@ -88,6 +90,7 @@ export class Config {
   }
 
   reload(): void {
+    this.#stamp = this.#stampOf();
     this.#snapshot = this.#read();
     this.#onChange();
   }
@@ -154,7 +157,6 @@ export class Config {
   }
 
   #read(): Snapshot {
-    this.#stamp = this.#stampOf();
     const brokenFiles: FileProblem[] = [];
     const layers = this.files.flatMap((file) => {
       try {

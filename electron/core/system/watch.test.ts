@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { test } from '#fixtures/test.ts';
@@ -42,6 +42,22 @@ test('a chain of links is followed to a target that comes later, and to a new on
   writeFileSync(at('four/file'), 'third');
   await sees('third');
   expect(readFileSync(at('three/file'), 'utf8')).toBe('first');
+});
+
+test('a folder on the way may be a link that is moved, and the file may have a second name', async ({
+  world,
+}) => {
+  const at = (path) => join(world.userHome, path);
+  world.write('versions/1/file', 'first');
+  linkSync(world.write('versions/2/file', 'second'), world.write('other/readme', '') + '.too');
+  symlinkSync('1', at('versions/current'));
+  const sees = watching(world, at('versions/current/file'));
+
+  symlinkSync('2', at('next'));
+  renameSync(at('next'), at('versions/current'));
+  await sees('second');
+  writeFileSync(at('other/readme.too'), 'third');
+  await sees('third');
 });
 
 test('while nothing changes no timer is set, even for a link to itself', ({ world }) => {

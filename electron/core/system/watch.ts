@@ -1,7 +1,6 @@
 // Waits for files to change, with no timer while they do not.
 import { type FSWatcher, lstatSync, readlinkSync, watch } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { realOrNothing, statsOf } from './files.ts';
+import { dirname, join, parse, resolve, sep } from 'node:path';
 
 /** A busy folder, such as the one that holds the database, is heard no more often than this. */
 const REST_MS = 150;
@@ -9,7 +8,7 @@ const MAX_LINKS = 20;
 
 /**
  * Calls `look` whenever one of the paths may have changed, and gives the function that stops it. Their folders are
- * watched, since a file may not exist yet, or be saved by renaming. Where the system gives no watch, it polls.
+ * watched too, since a file may not exist yet, or be saved by renaming. Where the system gives no watch, it polls.
  */
 export function watchPaths(paths: readonly string[], look: () => void): () => void {
   const watchers: FSWatcher[] = [];
@@ -30,8 +29,8 @@ export function watchPaths(paths: readonly string[], look: () => void): () => vo
 
   function listen(): void {
     try {
-      for (const folder of new Set(paths.flatMap((path) => foldersOf(path))))
-        watchers.push(watch(folder, rest).on('error', rest));
+      for (const place of new Set(paths.flatMap((path) => placesOf(resolve(path)))))
+        watchers.push(watch(place, rest).on('error', rest));
     } catch {
       rest();
     }
@@ -41,14 +40,17 @@ export function watchPaths(paths: readonly string[], look: () => void): () => vo
   return stop;
 }
 
-/** Where a change to the path would show: in it, beside it, and beside each link's target. */
-function foldersOf(path: string, links = 0): string[] {
-  const around = nearestFolder(dirname(path));
-  const isLink = around === dirname(path) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  if (!isLink || links === MAX_LINKS) return [around, nearestFolder(path)];
-  return [around, ...foldersOf(resolve(realOrNothing(around) ?? around, readlinkSync(path)), links + 1)];
-}
-
-function nearestFolder(path: string): string {
-  return statsOf(path)?.isDirectory() || dirname(path) === path ? path : nearestFolder(dirname(path));
+/** Where a change to the path would show: beside each link on the way, and at the end of the way and beside that. */
+function placesOf(path: string, links = 0): string[] {
+  let { root: at } = parse(path);
+  const steps = path.slice(at.length).split(sep);
+  for (const [index, step] of steps.entries()) {
+    const next = join(at, step);
+    const stats = lstatSync(next, { throwIfNoEntry: false });
+    if (!stats || links > MAX_LINKS) return [at];
+    if (stats.isSymbolicLink())
+      return [at, ...placesOf(resolve(at, readlinkSync(next), ...steps.slice(index + 1)), links + 1)];
+    at = next;
+  }
+  return [dirname(at), at];
 }
