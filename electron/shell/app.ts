@@ -2,12 +2,10 @@ import { app, type BrowserWindow, powerMonitor, shell } from 'electron';
 import { ignore } from '#shared/abort.ts';
 import { startCore, type StartedCore } from '../core/start.ts';
 import { logFile } from '../platform/log.ts';
-import { projectArgument } from './arguments.ts';
-import type { OpenedBundles } from './bundles.ts';
-import { reloadAfterCrash } from './crashes.ts';
 import { shellHandlers } from './handlers.ts';
 import icon from './icon.png?asset';
 import { type PageServer, passOnTopics, publisher, serverOf } from './ipc.ts';
+import type { Opened } from './opened.ts';
 import type { PreferenceStore } from './preferences.ts';
 import { outliveWindow } from './presence/outliving.ts';
 import { systemProxy } from './proxy.ts';
@@ -24,7 +22,7 @@ export async function startApp(
   home: string,
   preferences: PreferenceStore,
   ready: Promise<void>,
-  bundles: OpenedBundles,
+  opened: Opened,
 ): Promise<PageServer> {
   window.setIcon(icon);
   const publish = publisher(window);
@@ -33,7 +31,6 @@ export async function startApp(
     showLog: () => shell.showItemInFolder(logFile(home)),
   });
   installContextMenu(window);
-  reloadAfterCrash(window);
 
   const core = startCore({
     kind: 'app',
@@ -49,7 +46,7 @@ export async function startApp(
   });
   closeOnQuit(core, window);
   const link = await core.connect({ role: 'window', name: 'the window', attended: true });
-  const handlers = shellHandlers(link, preferences, window, bundles);
+  const handlers = shellHandlers(link, preferences, window, opened);
   passOnTopics(link, publish);
   preferences.onChange((changed) => publish('preferences', changed));
   serveApps(window, link, () => publish('escapeInApp', undefined));
@@ -60,16 +57,16 @@ export async function startApp(
   });
 
   const openProject = async (root: string) => handlers['project.open']({ root });
-  const asked = projectArgument();
+  const asked = opened.takeProject();
   const first = asked ?? preferences.lastProject();
   // A remembered project may have been deleted since, which is no cause for a dialog.
   if (first) await openProject(first).catch(asked ? showFailure : ignore);
-  app.on('second-instance', (_event, _argv, _cwd, data) => {
-    const { project } = data as { project?: string };
+  app.on('second-instance', () => {
+    const project = opened.takeProject();
     if (project) openProject(project).catch(showFailure);
     bringForward(window);
   });
-  bundles.onOpened(() => {
+  opened.onBundle(() => {
     bringForward(window);
     publish('bundle', undefined);
   });

@@ -6,7 +6,7 @@ import { Failure } from '#shared/failure.ts';
 import { fileFailure } from '../platform/file-failure.ts';
 import { safeFileName } from '../platform/file-name.ts';
 import { log } from '../platform/log.ts';
-import type { OpenedBundles } from './bundles.ts';
+import type { Opened } from './opened.ts';
 import type { ShellHandlers } from './ipc.ts';
 import { installLauncher } from './launcher.ts';
 import type { PreferenceStore } from './preferences.ts';
@@ -16,7 +16,7 @@ export function shellHandlers(
   { request }: Link,
   preferences: PreferenceStore,
   window: BrowserWindow,
-  bundles: OpenedBundles,
+  opened: Opened,
 ): ShellHandlers {
   const dialogs = fileDialogs(window);
 
@@ -51,7 +51,7 @@ export function shellHandlers(
       await saveAs(`${title.slice(0, 75).replace(/[.…]+$/, '')}.md`, text);
     },
     'content.save': ({ name, text, encoding }) => saveAs(name, Buffer.from(text, encoding)),
-    'bundle.take': () => bundles.take(),
+    'bundle.take': () => opened.takeBundle(),
     'launcher.install': installLauncher,
     'log.error': ({ stack }) => log('error', `In the window: ${stack}`),
   };

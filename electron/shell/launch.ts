@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { app, Menu } from 'electron';
 import { log } from '../platform/log.ts';
-import { watchOpenedBundles } from './bundles.ts';
 import { listen } from './channel.ts';
+import { reloadAfterCrash } from './crashes.ts';
+import { watchOpened } from './opened.ts';
 import { registerAppScheme } from './window/app-frames.ts';
 import { openMainWindow, showAsLeft } from './window/main-window.ts';
 
@@ -16,12 +17,13 @@ const FIRST_SCREEN_MS = 500;
 export async function launch(home: string): Promise<void> {
   enableCompileCache(join(app.getPath('userData'), 'compiled'));
   registerAppScheme();
-  const bundles = watchOpenedBundles();
+  const opened = watchOpened();
   // Otherwise Electron builds a menu that is never seen.
   Menu.setApplicationMenu(null);
   await app.whenReady();
 
   const window = openMainWindow();
+  reloadAfterCrash(window);
   // The page cannot load while this thread is busy, so the core waits until it has, or has failed to.
   const loaded = once(window.webContents, 'did-stop-loading');
   const ready = loaded.then(() => sleep(FIRST_SCREEN_MS));
@@ -29,7 +31,7 @@ export async function launch(home: string): Promise<void> {
     const preferences = (await import('./preferences.ts')).openPreferences();
     showAsLeft(window, preferences);
     await loaded;
-    return (await import('./app.ts')).startApp(window, home, preferences, ready, bundles);
+    return (await import('./app.ts')).startApp(window, home, preferences, ready, opened);
   };
   const server = start();
   listen(server);
