@@ -1,7 +1,7 @@
 import { ignore } from '#shared/abort.ts';
 import { explain } from '#shared/failure.ts';
 import type { GraphicsState } from '#shared/models/built-in-models.ts';
-import { GRAPHICS_FAILED } from '#shared/models/providers.ts';
+import { setbackOf } from '#shared/models/graphics.ts';
 import { fileSize } from '#shared/text.ts';
 import type { Invocation } from './invocation.ts';
 import { note } from './terminal.ts';
@@ -18,8 +18,8 @@ export function noteGraphics({ subscribe, request }: Invocation): void {
 }
 
 function lineOf(state: GraphicsState): string | undefined {
-  if (state.tag === 'stopped')
-    return state.problem && `Warning: ${GRAPHICS_FAILED} ${explain(state.problem)}`;
+  const setback = setbackOf(state);
+  if (setback) return `Warning: ${setback.message} ${explain(setback.problem)}`;
   if (state.tag !== 'downloading') return undefined;
   const percent = Math.floor((state.received / state.total) * 4) * 25;
   return `Downloading llama.cpp for your graphics card: ${percent}% of ${fileSize(state.total)}.`;

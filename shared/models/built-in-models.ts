@@ -17,7 +17,8 @@ const graphicsStateSchema = z.discriminatedUnion('tag', [
   z.object({ tag: z.literal('unchecked') }),
   downloading,
   verifying,
-  z.object({ tag: z.literal('ready'), card: z.string() }),
+  /** `problem` is why a better build could not be had. */
+  z.object({ tag: z.literal('ready'), card: z.string(), problem: problemSchema.optional() }),
   /** No build finds a card that it can use. */
   z.object({ tag: z.literal('unusable') }),
   /** Without a problem, it was the user who stopped it. */

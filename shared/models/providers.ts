@@ -145,6 +145,3 @@ export function baseUrlOf(place: ProviderPlace): string | undefined {
 export function isSamePlace(a: ProviderPlace, b: ProviderPlace): boolean {
   return a.provider === b.provider && baseUrlOf(a) === baseUrlOf(b);
 }
-
-export const GRAPHICS_FAILED =
-  'The built-in model runs on the processor, because the build for your graphics card could not be set up.';

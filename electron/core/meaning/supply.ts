@@ -63,7 +63,7 @@ export function fromHub({ home, ...surroundings }: Surroundings, model: Embeddin
         isFetching = true;
         surroundings.onChange();
         // Two commands that work alone would write to one file.
-        await withLock(home, `download ${commit}`, () => fetchAll(signal)).finally(() => {
+        await withLock(home, `download ${commit}`, () => fetchAll(signal), signal).finally(() => {
           isFetching = false;
           surroundings.onChange();
         });

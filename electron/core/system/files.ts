@@ -77,22 +77,26 @@ export function digestOf(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }
 
-/** Runs `work` while no other holder of `name`, in any process with this home, runs theirs. */
+/** Runs `work` while no other holder of `name`, in any process with this home, runs theirs. With `until`, it waits however long that takes. */
 export async function withLock<Value>(
   home: string,
   name: string,
   work: () => Value | Promise<Value>,
+  until?: AbortSignal,
 ): Promise<Value> {
   const path = lockPath(home, name);
   let release;
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    release = await lock(path, {
-      ...LOCK_OPTIONS,
-      retries: { retries: 300, minTimeout: 10, maxTimeout: 150, factor: 1.3 },
-    });
-  } catch (error) {
-    throw fileFailure('written', dirname(path), error);
+  while (!release) {
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      release = await lock(path, {
+        ...LOCK_OPTIONS,
+        retries: { retries: 300, minTimeout: 10, maxTimeout: 150, factor: 1.3 },
+      });
+    } catch (error) {
+      if (systemCode(error) !== 'ELOCKED' || until?.aborted !== false)
+        throw fileFailure('written', dirname(path), error);
+    }
   }
   try {
     return await work();

@@ -2,7 +2,7 @@
 import { create } from 'zustand';
 import { explain } from '#shared/failure.ts';
 import type { GraphicsState } from '#shared/models/built-in-models.ts';
-import { GRAPHICS_FAILED } from '#shared/models/providers.ts';
+import { mayDoBetter, setbackOf } from '#shared/models/graphics.ts';
 import { fileSize } from '#shared/text.ts';
 import { act, report, request, subscribe } from '../../base/api.ts';
 import { Button } from '../../ui/button.tsx';
@@ -13,7 +13,10 @@ import { Offer, Progress } from './offer.tsx';
 const useNews = create<{ state?: GraphicsState; isDismissed?: boolean }>(() => ({}));
 subscribe('models', () => {
   request('model.builtIn').then(({ graphics: state }) => {
-    useNews.setState(({ isDismissed }) => ({ state, isDismissed: isDismissed && state?.tag === 'stopped' }));
+    useNews.setState(({ isDismissed }) => ({
+      state,
+      isDismissed: isDismissed && state && mayDoBetter(state),
+    }));
   }, report);
 });
 
@@ -26,8 +29,8 @@ export function GraphicsOffer({ state }: { readonly state: GraphicsState }) {
     <Offer
       title="Graphics card"
       detail={detailOf(state)}
-      problem={state.tag === 'stopped' ? state.problem : undefined}
-      actions={isBusy ? skip : (state.tag === 'stopped' || state.tag === 'unusable') && retry}
+      problem={setbackOf(state)?.problem}
+      actions={isBusy ? skip : mayDoBetter(state) && retry}
     >
       {isBusy && <Progress name="the build for the graphics card" state={state} />}
     </Offer>
@@ -47,7 +50,8 @@ export function GraphicsNews() {
         />
       </div>
     );
-  if (state?.tag !== 'stopped' || !state.problem || isDismissed) return null;
+  const setback = state && setbackOf(state);
+  if (!setback || isDismissed) return null;
   const actions = (
     <>
       <Button look="quiet" onClick={() => useNews.setState({ isDismissed: true })}>
@@ -58,7 +62,7 @@ export function GraphicsNews() {
   );
   return (
     <div className="mb-2">
-      <Callout tone="warn" message={GRAPHICS_FAILED} detail={explain(state.problem)} actions={actions} />
+      <Callout tone="warn" message={setback.message} detail={explain(setback.problem)} actions={actions} />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 // The published builds are too large for these tests, and are run as real peers. Here, small packages have their
 // names, and `found` says what the model's process would find with them.
 import { createHash, randomBytes } from 'node:crypto';
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { create } from 'tar';
 import { expect } from 'vitest';
@@ -129,7 +129,33 @@ test('without a network, a build that was brought by hand is used, if a better o
   cpSync(join(world.userHome, packed(VULKAN)), join(folder, packed(VULKAN)));
   const graphics = open();
   expect(await graphics.prepare()).toBe(folder);
-  expect(await graphics.state()).toEqual({ tag: 'ready', card: `A card by ${VULKAN}` });
+  expect(await graphics.state()).toEqual({
+    tag: 'ready',
+    card: `A card by ${VULKAN}`,
+    problem: expect.objectContaining({ code: 'connection_refused' }),
+  });
+});
+
+test('a better build can be tried again, and one that has been deleted is fetched again', async ({
+  world,
+}) => {
+  const { registry, folder, open } = await setUp(world, { works: [CUDA, VULKAN] });
+  world.write(join(folder, packed(CUDA)), randomBytes(60_000));
+  const graphics = open();
+  await graphics.prepare();
+  expect(await graphics.state()).toMatchObject({ tag: 'ready', problem: { code: 'bad_checksum' } });
+  await graphics.retry();
+  expect(await graphics.state()).toEqual({ tag: 'ready', card: `A card by ${CUDA}` });
+
+  rmSync(join(folder, '..'), { recursive: true });
+  expect([await graphics.prepare(), registry.asked]).toEqual([folder, [VULKAN, CUDA, CUDA]]);
+});
+
+test("npm's global file is under its prefix, and its lists and switches are read", ({ world }) => {
+  world.write('tools/etc/npmrc', 'registry=https://mirror.test\nproxy=http://proxy.test');
+  world.write('.npmrc', 'prefix=~/tools\nproxy=false\nnoproxy[]=a.test\nnoproxy[]=b.test');
+  const { url, variables } = registryFor('@scope', { HOME: world.userHome });
+  expect([url.href, variables]).toEqual(['https://mirror.test/', { no_proxy: 'a.test,b.test' }]);
 });
 
 test("a build comes through the proxy in npm's settings", async ({ world }) => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { unlessAborted } from '#shared/abort.ts';
 import { toProblem } from '#shared/failure.ts';
 import type { DownloadState, GraphicsState } from '#shared/models/built-in-models.ts';
+import { mayDoBetter } from '#shared/models/graphics.ts';
 import type { Environment } from '../../../system/environment.ts';
 import { withLock } from '../../../system/files.ts';
 import type { Network } from '../../../system/network.ts';
@@ -39,7 +40,8 @@ export class Graphics {
 
   /** Gives the folder of the builds, if one in it runs a card. It tries once, and never fails. */
   async prepare(): Promise<string | undefined> {
-    if (!this.#attempt) {
+    if (!this.#attempt || (this.#state.tag === 'ready' && !existsSync(this.#folder))) {
+      this.#state = { tag: 'unchecked' };
       const stop = new AbortController();
       const done = this.#climb(stop.signal).catch((error: unknown): GraphicsState => {
         return { tag: 'stopped', problem: stop.signal.aborted ? undefined : toProblem(error) };
@@ -51,7 +53,7 @@ export class Graphics {
   }
 
   async retry(): Promise<void> {
-    if (this.#state.tag === 'stopped' || this.#state.tag === 'unusable') {
+    if (mayDoBetter(this.#state)) {
       this.#attempt = undefined;
       this.#set({ tag: 'unchecked' });
     }
@@ -85,7 +87,10 @@ export class Graphics {
         if (signal.aborted) break;
       }
     }
-    if (card) return { tag: 'ready', card: card.name };
+    if (card) {
+      const problem = failed && !signal.aborted ? toProblem(failed.error) : undefined;
+      return { tag: 'ready', card: card.name, problem };
+    }
     if (failed) throw failed.error;
     return { tag: 'unusable' };
   }
@@ -98,10 +103,15 @@ export class Graphics {
     };
     onProgress({ tag: 'downloading', received: 0, total: build.bytes });
     // Commands that run without the app each have a core of their own.
-    const fetched = withLock(home, 'llama.cpp', async () => {
-      if (!this.#has(build))
-        await fetchBuild({ build, folder: this.#folder, env, network, onProgress, signal });
-    });
+    const fetched = withLock(
+      home,
+      'llama.cpp',
+      async () => {
+        if (!this.#has(build))
+          await fetchBuild({ build, folder: this.#folder, env, network, onProgress, signal });
+      },
+      signal,
+    );
     await unlessAborted(fetched, signal);
   }
 

@@ -1,4 +1,5 @@
 // Where the user's npm would get a package from, and how. npm itself may not be installed.
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'ini';
 import { Failure } from '#shared/failure.ts';
@@ -10,6 +11,8 @@ import type { Environment } from '../../../system/environment.ts';
 import { readText, realOrNothing } from '../../../system/files.ts';
 
 type Settings = ReadonlyMap<string, string>;
+
+const UNSET = ['', 'false', 'null'];
 
 export interface NpmRegistry {
   /** It ends with a slash, and holds no login. */
@@ -53,15 +56,22 @@ function settingsOf(env: Environment): Settings {
   );
   const userHome = userHomeOf(env);
   const node = realOrNothing(findProgram('node', userHome, env) ?? process.execPath) ?? '';
-  const files = [
-    given.get('globalconfig') ?? join(dirname(node), '../etc/npmrc'),
-    given.get('userconfig') ?? join(userHome, '.npmrc'),
-  ];
   const filled = (text: string) => text.replace(/\$\{(\w+)\??\}/g, (_all, name: string) => env[name] ?? '');
-  const written = files
-    .flatMap((file) => Object.entries<unknown>(parse(readText(file) ?? '')))
-    .flatMap(([key, value]) => (typeof value === 'string' ? [[filled(key), filled(value)] as const] : []));
-  return new Map([...written, ...given].filter(([, value]) => value !== ''));
+  const read = (file: string) =>
+    Object.entries<unknown>(parse(readText(file.replace(/^~(?=[/\\])/, () => userHome)) ?? '')).map(
+      ([key, value]) => [filled(key), filled(String(value))] as const,
+    );
+  const own = new Map([...read(given.get('userconfig') ?? join(userHome, '.npmrc')), ...given]);
+  const global = read(own.get('globalconfig') ?? globalFileOf(own.get('prefix'), node, env));
+  return new Map([...new Map([...global, ...own])].filter(([, value]) => !UNSET.includes(value)));
+}
+
+/** Where npm's installer for Windows, Debian's npm and any other keep the global file. */
+function globalFileOf(prefix: string | undefined, node: string, { APPDATA }: Environment): string {
+  if (prefix) return join(prefix, 'etc/npmrc');
+  if (process.platform === 'win32' && APPDATA) return join(APPDATA, 'npm/etc/npmrc');
+  const usual = join(dirname(node), '../etc/npmrc');
+  return node === '/usr/bin/node' && !existsSync(usual) ? '/etc/npmrc' : usual;
 }
 
 /** A login is kept under the registry's address, or under a shorter part of it. */
