@@ -20,7 +20,13 @@ if (isFallback) {
   args.push(`-c.electronDist=${FALLBACK.folder}`, `-c.electronVersion=${FALLBACK.version}`);
 }
 
-if (given.includes('--dir')) build();
+// The deb is made from this computer's own build, so any other target is left to electron-builder.
+const isOwnTarget = !given.some((word) =>
+  /^(-[mwlo]+|--(dir|mac|macos|win|windows|linux|x64|ia32|armv7l|arm64|universal))$/.test(word),
+);
+if (onlyDeb && !isOwnTarget) stop('A deb is made only for this computer. Name no other target with it.');
+
+if (!isOwnTarget) build();
 else if (!canMakeDeb) {
   if (process.platform === 'linux') console.error('No deb is made, since dpkg-deb is not installed.');
   build();

@@ -7,8 +7,10 @@ import { foreground, isCheckout, root, stop } from './setup/run.js';
 import { asApp, asNode, ensureRuntime } from './setup/runtime.js';
 
 const cli = join(root, 'out/main/cli.js');
-if (!existsSync(cli)) {
-  if (!isCheckout) stop(`${cli} is missing. Install Tributary again, and let npm run its prepare script.`);
+const missing = [cli, join(root, 'out/app/main.cjs')].find((file) => !existsSync(file));
+if (missing) {
+  if (!isCheckout)
+    stop(`${missing} is missing. Install Tributary again, and let npm run its prepare script.`);
   ensureBuild();
 }
 

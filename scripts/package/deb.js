@@ -31,7 +31,7 @@ fi
 `;
 const AFTER_REMOVAL = `#!/bin/sh
 set -e
-if [ "$1" != upgrade ] && [ -f ${PROFILE} ]; then
+if { [ "$1" = remove ] || [ "$1" = purge ]; } && [ -f ${PROFILE} ]; then
   apparmor_parser --remove ${PROFILE} 2>/dev/null || true
   rm ${PROFILE}
 fi
