@@ -55,7 +55,8 @@ export const protocolRequests = {
   'apps.result': [call, toolResultSchema],
   /** What is served at an open app's address. */
   'apps.page': [z.object({ url: z.string() }), z.object({ html: z.string(), policy: z.string() }).optional()],
-  'apps.closeAll': [nothing, nothing],
+  /** Closes the apps and the previews of a page that has had no chance to. */
+  'page.gone': [nothing, nothing],
   'apps.close': [app, nothing],
   'apps.call': [app.extend({ tool: z.string(), args: z.unknown(), ticket }), toolResultSchema],
   'apps.list': [app, resourceListSchema.pick({ resources: true })],

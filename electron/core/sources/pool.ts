@@ -45,10 +45,11 @@ export class Pool {
     );
   }
 
-  /** Restarts the source's servers that are in use. `showing` stays their problem meanwhile. */
+  /** Restarts the source's servers that are in use, and has one that sleeps list afresh. `showing` stays their problem meanwhile. */
   restart(id: string, showing?: Problem): void {
     for (const server of this.#servers.get(id) ?? [])
       if (server.keeper.context.eager || server.connection) server.restart(showing);
+      else if (server.status === 'asleep') server.forgetCache();
   }
 
   credentialsChanged(id: string, showing?: Problem): void {

@@ -241,6 +241,12 @@ export class Server {
     this.#attempt(showing);
   }
 
+  /** For one that is asleep, whose lists may be those of another account. It is started when they are next wanted. */
+  forgetCache(): void {
+    this.tools.forget();
+    this.reconsider();
+  }
+
   /** After sleep or a change of network, makes the status true again. */
   recheck(): void {
     const state = this.#state;

@@ -38,8 +38,16 @@ export class ToolList {
         id,
         (pinned) => mask.inMessage(pinned) ?? [...listing.tools, ...(listing.skills ?? []).map(asPin)],
       );
-    this.listing = listing;
+    // What has been worked out from the tools, such as the index for search, holds while they are the same objects.
+    const known = this.listing?.tools;
+    this.listing =
+      known && canonical(known) === canonical(listing.tools) ? { ...listing, tools: known } : listing;
     this.#store();
+  }
+
+  forget(): void {
+    this.listing = this.lists = undefined;
+    this.#context.listings.delete(this.#source.id);
   }
 
   keep(lists: Lists | undefined): void {

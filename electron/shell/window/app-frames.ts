@@ -37,5 +37,5 @@ export function serveApps({ webContents }: BrowserWindow, { request }: Link, onE
   });
   // No policy covers WebRTC.
   webContents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp');
-  webContents.on('did-navigate', () => void request('apps.closeAll').catch(ignore));
+  webContents.on('did-navigate', () => void request('page.gone').catch(ignore));
 }

@@ -59,7 +59,10 @@ export function protocolHandlers({
     'apps.open': ({ chatId, callId }) => apps.open(chatId, callId),
     'apps.result': ({ chatId, callId }) => chats.result(chatId, callId),
     'apps.page': ({ url }) => apps.page(url),
-    'apps.closeAll': () => apps.closeAll(),
+    async 'page.gone'(_nothing, { roster }) {
+      apps.closeAll();
+      await Promise.all(roster.all.map((source) => source.library.watch(undefined)));
+    },
     'apps.close': ({ appId }) => apps.close(appId),
     'apps.call': ({ appId, tool, args, ticket }) =>
       follow(ticket, (signal) => apps.call(appId, tool, args, signal)),

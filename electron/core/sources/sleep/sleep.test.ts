@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
+import { runCli } from '#fixtures/cli.ts';
 import { openHost } from '#fixtures/host.ts';
 import { askFor, ERAS, remoteLibrary } from '#fixtures/library.ts';
 import { startModel } from '#fixtures/model.ts';
@@ -314,6 +315,28 @@ test('a sign-in outlasts sleep, and a token that has expired meanwhile is renewe
   await asleep(host);
   provider.access.clear();
   expect([await host.use('it', 'write'), provider.refreshes()]).toEqual(['write got {}', 1]);
+});
+
+test('after a sign-out with no window open, nothing of that account is listed from the cache', async ({
+  world,
+}) => {
+  const { lab } = await protectedLab(world);
+  world.sources({ it: { url: lab.url, ...DROWSY } });
+  const host = openHost(world);
+  await host.signIn('it');
+  await asleep(host);
+  await host.close();
+
+  await runCli(world, ['logout', 'it'], { direct: true });
+  const { json } = await runCli(world, ['mcp', 'it', '--json'], { direct: true });
+  expect(json.sources).toMatchObject([{ status: 'needs_auth', tools: [] }]);
+});
+
+test('a wake that lists the same tools keeps what was worked out from them', async ({ world }) => {
+  const host = await sleeping(world, localLab(world).definition);
+  const { tools } = host.sources.find('it').listing;
+  await host.use('it', 'read');
+  expect(host.sources.find('it').listing.tools).toBe(tools);
 });
 
 test('a confined server wakes in its sandbox', async ({ world }) => {
