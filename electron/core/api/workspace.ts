@@ -65,6 +65,7 @@ export function openWorkspace(core: Core, owner: Owner, project: string | undefi
     onChange: () => {
       core.follower.follow(config);
       roster.reconcile();
+      if (!config.current.search.meaning) void core.meaning.begun?.then(({ stop }) => stop());
       core.events.emit('meaning');
       catchUp();
     },

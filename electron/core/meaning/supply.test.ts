@@ -68,6 +68,17 @@ test('searches wait for one download, which can be stopped, goes on, and can be 
   });
 });
 
+test('switching it off in the file ends the download, and the search goes by words', async ({ world }) => {
+  const hub = await serveEmbedder(world, tinyEmbedder({ padding: 200_000 }));
+  await withTools(world, { meaning: true, model: hub.model });
+  hub.stallAt = 100_000;
+  const { state, search } = await open(world);
+  const waiting = search();
+  await expect.poll(state).toMatchObject({ tag: 'downloading' });
+  world.settings({ search: { meaning: false, model: hub.model } });
+  expect(await waiting).toEqual(BY_WORDS);
+});
+
 test('after a failed download searches go by words, and the hub is left alone for a while', async ({
   world,
 }) => {

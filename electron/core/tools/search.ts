@@ -31,8 +31,6 @@ export interface Wanted {
   readonly limit: number;
 }
 
-export type ToolSearch = ReturnType<typeof createToolSearch>;
-
 /** Ranks tools by BM25, and by meaning where that is on. What it builds is kept for as long as it is given the same tools. */
 export function createToolSearch(byMeaning: ByMeaning) {
   let built:

@@ -11,37 +11,38 @@ import { vectorsOf } from './vectors.ts';
 const LISTS_HELD = 6;
 /** This many new texts are stored and reported together, so little is lost when a command ends early. */
 const PORTION = 50;
+/** So many take a second or two, which is not worth a word. A registry's candidates are fewer. */
+const FEW = 150;
 
 let encoder: Promise<Encode> | undefined;
 /** The one that was used last is last. */
-const lists = new Map<number, Promise<Float32Array[]>>();
-/** Lists often share their texts, and then the second finds what the first has stored. */
+const lists = new Map<number, { texts: readonly string[]; vectors: Promise<Float32Array[]> }>();
+/** Lists take turns by portions, so a short one is not held up, and each finds what another has stored. */
 const inTurn = pLimit(1);
 
 async function read(setup: Setup, encode: Encode, texts: readonly string[]): Promise<Float32Array[]> {
   const store = vectorsOf(setup);
   const known = store.get(new Set(texts));
-  const missing = () => [...new Set(texts)].filter((text) => !known.has(text));
+  const fresh = [...new Set(texts)].filter((text) => !known.has(text));
 
-  async function readMissing(): Promise<void> {
-    for (const [text, vector] of store.get(missing())) known.set(text, vector);
-    const fresh = missing();
-    const isLong = fresh.length > PORTION;
-    for (let done = 0; done < fresh.length; done += PORTION) {
-      if (isLong) await core.onReading({ done, total: fresh.length });
-      const portion = new Map<string, Float32Array>();
-      for (const text of fresh.slice(done, done + PORTION)) {
-        portion.set(text, await encode(text));
-        await letOthersIn();
-      }
-      store.put(portion);
-      portion.forEach((vector, text) => known.set(text, vector));
+  async function readPortion(wanted: readonly string[]): Promise<void> {
+    store.get(wanted).forEach((vector, text) => known.set(text, vector));
+    const portion = new Map<string, Float32Array>();
+    for (const text of wanted.filter((each) => !known.has(each))) {
+      portion.set(text, await encode(text));
+      await letOthersIn();
     }
-    store.trim(texts);
-    if (isLong) await core.onReading(undefined);
+    store.put(portion);
+    portion.forEach((vector, text) => known.set(text, vector));
   }
 
-  if (missing().length > 0) await inTurn(readMissing);
+  const isLong = fresh.length > FEW;
+  for (let done = 0; done < fresh.length; done += PORTION) {
+    if (isLong) await core.onReading({ done, total: fresh.length });
+    await inTurn(readPortion, fresh.slice(done, done + PORTION));
+  }
+  if (fresh.length > 0) store.trim([...texts, ...[...lists.values()].flatMap((list) => list.texts)]);
+  if (isLong) await core.onReading(undefined);
   return texts.flatMap((text) => known.get(text) ?? []);
 }
 
@@ -54,13 +55,13 @@ function dot(a: Float32Array, b: Float32Array): number {
 const compare: ToThread['compare'] = (setup, query, id, texts) =>
   replyOf(async () => {
     const encode = await (encoder ??= loadEncoder(setup));
-    const list = lists.get(id) ?? (texts && read(setup, encode, texts));
+    const list = lists.get(id) ?? (texts && { texts, vectors: read(setup, encode, texts) });
     if (!list) return undefined;
     lists.delete(id);
     lists.set(id, list);
     for (const old of [...lists.keys()].slice(0, -LISTS_HELD)) lists.delete(old);
 
-    const vectors = await list;
+    const vectors = await list.vectors;
     const wanted = await encode(query);
     return Float32Array.from(vectors, (vector) => dot(vector, wanted));
   });
