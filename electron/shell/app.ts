@@ -1,4 +1,4 @@
-import { app, type BrowserWindow, powerMonitor, shell } from 'electron';
+import { app, type BrowserWindow, nativeImage, powerMonitor, shell } from 'electron';
 import { ignore } from '#shared/abort.ts';
 import { startCore, type StartedCore } from '../core/start.ts';
 import { logFile } from '../platform/log.ts';
@@ -24,7 +24,8 @@ export async function startApp(
   ready: Promise<void>,
   opened: Opened,
 ): Promise<PageServer> {
-  window.setIcon(icon);
+  // The system would hold several copies of the full picture.
+  window.setIcon(nativeImage.createFromPath(icon).resize({ width: 128 }));
   const publish = publisher(window);
   installMenu({
     run: (command) => publish('command', command),

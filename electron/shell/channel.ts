@@ -2,7 +2,10 @@
 import { ipcMain } from 'electron';
 import type { PageServer } from './ipc.ts';
 
-/** Requests wait until there is a server. */
-export function listen(server: Promise<PageServer>): void {
-  ipcMain.handle('request', async (event, method, input) => (await server)(event, method, input));
+/** Requests wait until there is a server. `onRequest` hears of each as it arrives. */
+export function listen(server: Promise<PageServer>, onRequest: () => void): void {
+  ipcMain.handle('request', async (event, method, input) => {
+    onRequest();
+    return (await server)(event, method, input);
+  });
 }

@@ -1,5 +1,4 @@
 // The window comes first, then the page, and then the core. Whatever this file imports statically delays them all.
-import { once } from 'node:events';
 import { enableCompileCache, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,6 +10,8 @@ import { watchOpened } from './opened.ts';
 import { registerAppScheme } from './window/app-frames.ts';
 import { openMainWindow, showAsLeft } from './window/main-window.ts';
 
+/** A page that has failed to load must not keep commands and other clients from the core. */
+const PAGE_MS = 3000;
 /** From when the page has loaded until it has drawn what the core gave it. */
 const FIRST_SCREEN_MS = 500;
 
@@ -24,8 +25,9 @@ export async function launch(home: string): Promise<void> {
 
   const window = openMainWindow();
   reloadAfterCrash(window);
-  // The page cannot load while this thread is busy, so the core waits until it has, or has failed to.
-  const loaded = once(window.webContents, 'did-stop-loading');
+  // While this thread is busy the page can neither load nor take a key, so the core waits for its first request.
+  const asked = Promise.withResolvers<undefined>();
+  const loaded = Promise.race([asked.promise, sleep(PAGE_MS)]);
   const ready = loaded.then(() => sleep(FIRST_SCREEN_MS));
   const start = async () => {
     const preferences = (await import('./preferences.ts')).openPreferences();
@@ -34,7 +36,7 @@ export async function launch(home: string): Promise<void> {
     return (await import('./app.ts')).startApp(window, home, preferences, ready, opened);
   };
   const server = start();
-  listen(server);
+  listen(server, () => asked.resolve(undefined));
   await Promise.all([server, ready]);
   // Node would write the cache at its own exit, which Electron skips.
   flushCompileCache();
