@@ -25,6 +25,8 @@ past('Calls in Activity', async ({ world, limit }) => {
      INSERT INTO activity (at, source, tool, front_end, pid) SELECT i, 'odd', 'old', 'window', 2147483646 FROM n`,
   );
   await host.use('odd', 'read');
+  // The oldest go when the call's outcome is written.
+  await host.db.written();
   expect(other.prepare('SELECT count(*) AS n, min(at) AS oldest FROM activity').get()).toEqual({
     n: limit,
     oldest: 102,
