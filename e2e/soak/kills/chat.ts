@@ -20,7 +20,8 @@ export function createChat(model) {
     };
     ({ chatId } = await app.request('chats.send', { chatId, text: turn.text, mode: 'execute' }));
     turns.push(turn);
-    app.chats.once(chatId, ([{ ending }]) => (turn.finished = ending.tag === 'done'));
+    // Events reach the window in batches, so the first ending may still be that of the answer which a kill cut off.
+    app.chats.on(chatId, (ends) => (turn.finished ||= ends.some(({ ending }) => ending.tag === 'done')));
     listening.resolve();
     await bounded('Asking the model', asked.promise);
   }
