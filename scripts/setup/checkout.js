@@ -2,7 +2,15 @@ import { copyFileSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { installed, root, step } from './run.js';
 
-const BUILD_INPUTS = ['docs', 'electron', 'renderer', 'shared', 'electron.vite.config.ts', 'package.json'];
+const BUILD_INPUTS = [
+  'docs',
+  'electron',
+  'renderer',
+  'shared',
+  'electron.vite.config.ts',
+  'scripts/setup/plugins.ts',
+  'package.json',
+];
 
 /** Installs the packages, unless they are newer than the lock file. */
 export function ensurePackages() {

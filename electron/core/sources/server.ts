@@ -1,4 +1,4 @@
-import { ignore, settlesWithin, unlessAborted } from '#shared/abort.ts';
+import { ignore, unlessAborted } from '#shared/abort.ts';
 import { causesOf, explain, Failure } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
 import type { Problem } from '#shared/problem.ts';
@@ -24,15 +24,10 @@ import { OutputLog } from './output-log.ts';
 import { Refresher } from './refresher.ts';
 import { retryDelay, STABLE_MS } from './retry.ts';
 import { resolvesAlike } from './sharing.ts';
-import { IdleClock } from './sleep/idle-clock.ts';
 import { LateTools } from './sleep/late-tools.ts';
-import { longestOf } from './sleep/lifecycle.ts';
-import { ListKeeper } from './sleep/list-keeper.ts';
+import { Sleeper } from './sleep/sleeper.ts';
 import { ToolList } from './tool-list.ts';
 import { Traffic } from './traffic.ts';
-
-/** A start waits this long for the lists that are to be kept. Slower ones arrive beside the first call. */
-const LISTS_WAIT_MS = 1000;
 
 type State =
   | { readonly tag: 'idle' }
@@ -85,17 +80,13 @@ export class Server {
   readonly output = new OutputLog(this.mask, () => this.changed());
   readonly traffic = new Traffic(this.mask, () => this.changed());
   readonly tools: ToolList;
+  readonly sleeper: Sleeper;
 
   /** Settles when the servers that this one replaces have let go of their ports and files. */
   readonly #after: () => Promise<unknown>;
   /** Connections and attempts that are on their way out. */
   readonly #leaving = new Map<Promise<unknown>, Connection | undefined>();
   readonly #toolRefresher = new Refresher(() => this.#relist());
-  readonly #listKeeper: ListKeeper;
-  readonly #clock = new IdleClock(
-    () => this.#isBusy,
-    () => this.#rest(),
-  );
   #keeper: Holder;
   /** Set once it has asked for the project. */
   #told: { readonly project: string | undefined } | undefined;
@@ -108,16 +99,7 @@ export class Server {
     this.#after = after;
     this.#state = terms.hold ? { tag: 'held', hold: terms.hold } : { tag: 'idle' };
     this.tools = new ToolList(context, configured, terms.fingerprint);
-    this.#listKeeper = new ListKeeper({
-      tools: this.tools,
-      mask: this.mask,
-      limits: () => this.#keeper.limits,
-      onKept: (isFirst) => {
-        if (!isFirst) for (const { library } of this.holders) library.listsChanged();
-        this.#setClock();
-        this.changed();
-      },
-    });
+    this.sleeper = new Sleeper(this, () => this.#rest());
   }
 
   /** The holder whose environment and project count: the window's, or else the oldest. */
@@ -150,25 +132,16 @@ export class Server {
   /** Follows its holders' lifecycles. A server that is running goes on, and only its idle time changes. */
   reconsider(): void {
     const state = this.#state;
-    const holders = [...this.holders];
-    if (holders.length === 0) return;
+    if (this.holders.size === 0) return;
     if (state.tag === 'idle' || state.tag === 'asleep') {
-      // A listing of an early release does not say whether there are resources and prompts.
-      const canWait = ({ idleMs }: Holder) =>
-        idleMs !== undefined && this.tools.listing?.offers !== undefined;
-      const tag = holders.some(canWait) ? 'asleep' : 'idle';
-      if (holders.some((holder) => holder.context.eager && !canWait(holder))) this.restart();
+      const tag = this.sleeper.whileStopped;
+      if (tag === 'start') this.restart();
       else if (tag !== state.tag) this.#enter({ tag });
     }
-    if (state.tag === 'connected') void this.#keepLists(state.connection);
+    if (state.tag === 'connected') void this.sleeper.keepLists(state.connection);
     // Its retries may have ended with its idle time.
-    if (state.tag === 'failed' && state.hasRested && this.#idleMs === undefined) this.#attempt(state.problem);
-    this.#setClock();
-  }
-
-  /** Something that a holder had open has ended. */
-  released(wasUse: boolean): void {
-    this.#clock.released(wasUse);
+    if (state.tag === 'failed' && state.hasRested && this.sleeper.isKeptAwake) this.#attempt(state.problem);
+    this.sleeper.setClock();
   }
 
   get status(): Status {
@@ -269,21 +242,6 @@ export class Server {
     await Promise.allSettled(this.#leaving.keys());
   }
 
-  get #idleMs(): number | undefined {
-    return longestOf([...this.holders].map(({ idleMs }) => idleMs));
-  }
-
-  get #isBusy(): boolean {
-    return this.holders.values().some(({ isBusy }) => isBusy);
-  }
-
-  /** The clock runs while there is something to end: a connection whose lists are kept, or retries. */
-  #setClock(): void {
-    const state = this.#state;
-    const canRest = state.tag === 'connected' ? this.tools.lists : state.tag === 'failed' && state.retry;
-    this.#clock.limit(canRest && this.tools.listing ? this.#idleMs : undefined);
-  }
-
   /** A server that has failed goes on showing why, but is not tried again until it is needed. */
   #rest(): void {
     const state = this.#state;
@@ -293,19 +251,6 @@ export class Server {
     }
     this.#setbacks = { worked: false, streak: 0 };
     this.#enter({ tag: 'asleep' });
-  }
-
-  get #maySleep(): boolean {
-    return this.holders.values().some(({ idleMs }) => idleMs !== undefined);
-  }
-
-  async #keepLists(connection: Connection): Promise<void> {
-    if (this.#maySleep) {
-      await settlesWithin(this.#listKeeper.follow(connection), LISTS_WAIT_MS);
-      return;
-    }
-    this.#listKeeper.stop();
-    this.tools.keep(undefined);
   }
 
   #chooseKeeper(): void {
@@ -352,8 +297,8 @@ export class Server {
       last.abort.abort();
       this.#track(last.done);
     }
-    if (next.tag !== 'connected') this.#listKeeper.stop();
-    this.#setClock();
+    const isRetrying = next.tag === 'failed' && next.retry !== undefined;
+    this.sleeper.follow(next.tag === 'connected' ? 'running' : isRetrying ? 'retrying' : undefined);
     this.changed();
   }
 
@@ -419,7 +364,7 @@ export class Server {
           onListsChanged: () => {
             // Where lists are kept, a change is announced once it has turned out to be one.
             for (const { library } of this.holders) library.listsChanged(this.tools.lists !== undefined);
-            this.#listKeeper.refresh();
+            this.sleeper.listsChanged();
           },
           onResourceChanged: (uri) => this.holders.forEach(({ library }) => library.resourceChanged(uri)),
           notes,
@@ -436,19 +381,18 @@ export class Server {
       );
       const { connection } = opened;
       try {
-        const known = this.#maySleep ? this.tools.listing : undefined;
-        const listing = await late.awaited(opened, known, this.#startupMs, signal);
+        const listing = await late.awaited(opened, this.sleeper.promised, this.#startupMs, signal);
         signal.throwIfAborted();
         await this.tools.remember(listing, this.mask);
         signal.throwIfAborted();
-        await unlessAborted(this.#keepLists(connection), signal);
+        await unlessAborted(this.sleeper.keepLists(connection), signal);
         if (connection.loss) throw connection.loss;
       } catch (error) {
         await connection.close();
         throw error;
       }
       this.#setbacks.worked = true;
-      this.#clock.released(true);
+      this.sleeper.released(true);
       this.#enter({ tag: 'connected', connection, since: performance.now() });
       // Its lifecycle may have changed while it was starting.
       this.reconsider();
@@ -463,7 +407,7 @@ export class Server {
   /** A server that would have slept anyway, and that nobody is using, is not started again only to wait. */
   #lose(error: unknown): void {
     const problem = this.mask.problem(error);
-    if (this.#idleMs === undefined || this.#isBusy || isAuthProblem(problem)) {
+    if (!this.sleeper.isSpare || isAuthProblem(problem)) {
       this.#fail(error);
       return;
     }

@@ -76,7 +76,7 @@ export class Source implements Holder {
     this.library = new Library({
       mask,
       changed: this.changed,
-      unfollowed: () => this.#server.released(true),
+      unfollowed: () => this.#server.sleeper.released(true),
       connect: () => this.connect(),
       kept: () => (this.#server.connection ? undefined : this.keptLists),
       offers: (capability) => this.listing?.offers?.[capability] === true,
@@ -173,7 +173,7 @@ export class Source implements Holder {
     return {
       [Symbol.dispose]: () => {
         this.#open--;
-        this.#server.released(isUse);
+        this.#server.sleeper.released(isUse);
       },
     };
   }
