@@ -25,3 +25,8 @@ export function homeOf(env: Environment): string {
 export function userHomeOf(env: Environment): string {
   return env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
 }
+
+/** A path that begins with `~`, as a shell would read it. */
+export function withoutTilde(path: string, userHome: string): string {
+  return path.replace(/^~(?=[/\\]|$)/, () => userHome);
+}

@@ -5,6 +5,7 @@ import type {
   PageInput as Input,
   PageMethod as Method,
   PageOutput as Output,
+  PageTopic,
 } from '#shared/api/page.ts';
 import { valueOf } from '#shared/api/reply.ts';
 import { explain, Failure, toProblem } from '#shared/failure.ts';
@@ -20,6 +21,7 @@ declare global {
 
 type Arguments<M extends Method> = undefined extends Input<M> ? [] : [input: Input<M>];
 
+type Plain = { [M in Method]: undefined extends Input<M> ? M : never }[Method];
 type Cancellable = { [M in Method]: 'ticket' extends keyof Input<M> ? M : never }[Method];
 
 export const { pathOf } = window.tributary;
@@ -100,4 +102,17 @@ export function useLoaded<Value>(key: string, load: () => Promise<Value>) {
     );
   }, [key, attempt]);
   return { ...state, retry: () => setAttempt((last) => last + 1) };
+}
+
+/** The answer to a request, asked again whenever the topic says that it has changed. */
+export function useFollowed<M extends Plain>(method: M, topic: PageTopic): Output<M> | undefined {
+  const [answer, setAnswer] = useState<Output<M>>();
+  useEffect(() => {
+    const refresh = () => {
+      request(method, ...([] as Arguments<M>)).then(setAnswer, report);
+    };
+    refresh();
+    return subscribe(topic, refresh);
+  }, [method, topic]);
+  return answer;
 }

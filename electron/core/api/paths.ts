@@ -1,8 +1,9 @@
 // Where a path that a model or a server has written leads.
 import { stat } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ignore } from '#shared/abort.ts';
+import { withoutTilde } from '../../platform/home.ts';
 import { openFence } from '../builtin/folder/fence.ts';
 import { prepareLaunch } from '../sources/open.ts';
 import type { Source } from '../sources/source.ts';
@@ -32,5 +33,5 @@ async function locateIn({ context, configured, mask }: Source, written: string) 
 /** Without the line and column that may follow it. */
 function pathIn(written: string, userHome: string): string {
   const path = (/^file:/i.test(written) ? fileURLToPath(written) : written).replace(/(:\d{1,9}){1,2}$/, '');
-  return /^~[/\\]/.test(path) ? join(userHome, path.slice(2)) : path;
+  return withoutTilde(path, userHome);
 }

@@ -3,6 +3,7 @@ import { Failure } from '#shared/failure.ts';
 import type { Values } from '#shared/sources/install.ts';
 import { fieldOf } from '#shared/sources/install-words.ts';
 import { seemsSecret } from '#shared/sources/secret-look.ts';
+import { withoutTilde } from '../../platform/home.ts';
 import { splitScheme } from '../config/secrets.ts';
 import { escaped } from '../config/variables.ts';
 import type { Filling, PlacedBlank } from './recipe.ts';
@@ -99,5 +100,5 @@ function tidied({ place, kind }: PlacedBlank, value: string, userHome: string): 
   }
   if (place === 'token') return value.replace(/^Bearer +/i, '');
   if (place === 'authorization') return value.includes(' ') ? value : `Bearer ${value}`;
-  return kind === 'file' || kind === 'folder' ? value.replace(/^~(?=[/\\]|$)/, () => userHome) : value;
+  return kind === 'file' || kind === 'folder' ? withoutTilde(value, userHome) : value;
 }

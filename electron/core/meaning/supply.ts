@@ -1,10 +1,10 @@
 // Where a model's files come from: the hub, or a folder of the user's.
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Failure } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { EmbeddingModel, MeaningState } from '#shared/search.ts';
+import { userHomeOf, withoutTilde } from '../../platform/home.ts';
 import { Downloads } from '../downloads/downloads.ts';
 import type { Environment } from '../system/environment.ts';
 import { withLock } from '../system/files.ts';
@@ -92,15 +92,11 @@ export function fromFolder(
 ): Supply {
   const { repository, commit, weights, tokenizer } = model;
   const advice = `The folder needs ${weights.file} and ${tokenizer.file} of ${repository}, at the commit ${commit}.`;
-  const userHome = async () =>
-    (await environment())[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
   return {
     state: () => ({ tag: 'ready' }),
 
     async get() {
-      const folder = /^~([/\\]|$)/.test(named)
-        ? join(await userHome(), named.slice(1))
-        : resolve(home, named);
+      const folder = resolve(home, withoutTilde(named, userHomeOf(await environment())));
       // A clone of the repository has its subfolders, and files that were saved from a browser have none.
       const find = (wanted: EmbeddingModel['weights']) => {
         const file = [wanted.file, basename(wanted.file)].map((name) => join(folder, name)).find(existsSync);

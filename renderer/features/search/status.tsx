@@ -1,20 +1,9 @@
-import { useEffect, useState } from 'react';
 import type { MeaningStatus } from '#shared/search.ts';
 import { count, fileSize } from '#shared/text.ts';
-import { act, report, request, subscribe } from '../../base/api.ts';
+import { act, useFollowed } from '../../base/api.ts';
 import { ProgressBar } from '../../ui/progress-bar.tsx';
 
-export function useMeaning(): MeaningStatus | undefined {
-  const [status, setStatus] = useState<MeaningStatus>();
-  useEffect(() => {
-    const refresh = () => {
-      request('meaning.status').then(setStatus, report);
-    };
-    refresh();
-    return subscribe('meaning', refresh);
-  }, []);
-  return status;
-}
+export const useMeaning = () => useFollowed('meaning.status', 'meaning');
 
 export const switchMeaning = (isOn: boolean) => act('meaning.switch', { isOn });
 

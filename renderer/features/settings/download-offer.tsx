@@ -1,24 +1,14 @@
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import type { BuiltInModel, BuiltInModels } from '#shared/models/built-in-models.ts';
 import { fileSize } from '#shared/text.ts';
-import { act, report, request, subscribe, useTask } from '../../base/api.ts';
+import { act, request, useFollowed, useTask } from '../../base/api.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { Confirm, Dialog } from '../../ui/overlays/dialog.tsx';
 import { useWorkspace } from '../workspace/store.ts';
 import { Offer, Progress } from './offer.tsx';
 
-export function useBuiltInModels(): BuiltInModels | undefined {
-  const [models, setModels] = useState<BuiltInModels>();
-  useEffect(() => {
-    const refresh = () => {
-      request('model.builtIn').then(setModels, report);
-    };
-    refresh();
-    return subscribe('models', refresh);
-  }, []);
-  return models;
-}
+export const useBuiltInModels = () => useFollowed('model.builtIn', 'models');
 
 interface Props {
   readonly model: BuiltInModel;

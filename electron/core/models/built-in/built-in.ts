@@ -1,10 +1,10 @@
-import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { unlessAborted } from '#shared/abort.ts';
 import { Failure } from '#shared/failure.ts';
 import type { BuiltInModels } from '#shared/models/built-in-models.ts';
 import { PROVIDERS } from '#shared/models/providers.ts';
 import type { ModelSettings } from '#shared/settings.ts';
+import { userHomeOf, withoutTilde } from '../../../platform/home.ts';
 import { Downloads } from '../../downloads/downloads.ts';
 import type { Environment } from '../../system/environment.ts';
 import type { Network } from '../../system/network.ts';
@@ -36,12 +36,9 @@ export function createBuiltIn({ home, environment, network, processFile, onChang
   const graphics = new Graphics({ home, builds, runner, environment, network, onChange });
   let known: { readonly stamp: string; readonly facts: Promise<FileFacts> } | undefined;
 
-  const userHome = async () =>
-    (await environment())[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
-
   async function fileOf(id: string): Promise<string> {
-    if (/^~[/\\]/.test(id)) return join(await userHome(), id.slice(1));
-    if (isAbsolute(id) || /\.gguf$/i.test(id)) return resolve(home, id);
+    const path = withoutTilde(id, userHomeOf(await environment()));
+    if (isAbsolute(path) || /\.gguf$/i.test(path)) return resolve(home, path);
     const model = listed(id);
     if (downloads.stateOf(model).tag === 'ready') return downloads.fileOf(model);
     throw new Failure({

@@ -5,7 +5,7 @@ import { parse } from 'ini';
 import { Failure } from '#shared/failure.ts';
 import { compact } from '#shared/json.ts';
 import { isWebUrl } from '#shared/url.ts';
-import { userHomeOf } from '../../../../platform/home.ts';
+import { userHomeOf, withoutTilde } from '../../../../platform/home.ts';
 import { findProgram } from '../../../sources/sandbox/runtime.ts';
 import type { Environment } from '../../../system/environment.ts';
 import { readText, realOrNothing } from '../../../system/files.ts';
@@ -58,7 +58,7 @@ function settingsOf(env: Environment): Settings {
   const node = realOrNothing(findProgram('node', userHome, env) ?? process.execPath) ?? '';
   const filled = (text: string) => text.replace(/\$\{(\w+)\??\}/g, (_all, name: string) => env[name] ?? '');
   const read = (file: string) =>
-    Object.entries<unknown>(parse(readText(file.replace(/^~(?=[/\\])/, () => userHome)) ?? '')).map(
+    Object.entries<unknown>(parse(readText(withoutTilde(file, userHome)) ?? '')).map(
       ([key, value]) => [filled(key), filled(String(value))] as const,
     );
   const own = new Map([...read(given.get('userconfig') ?? join(userHome, '.npmrc')), ...given]);
