@@ -1,6 +1,6 @@
 // Which server each name stood for when it was last seen. The home has one register, and so has each project.
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { z } from 'zod';
 import { canonical } from '#shared/json.ts';
 import type { Scope } from '../config/layer.ts';
@@ -24,12 +24,12 @@ export type Known = Readonly<z.infer<typeof knownSchema>>;
 export function createRegister(home: string) {
   const parsed = new Map<string, { stamp: string; all: readonly Known[] }>();
 
+  const folders = { home: join(home, 'sources'), script: join(home, 'registered') };
+
   /** Where the scope's sources have their folders. */
   const folderOf = (scope: Scope) =>
-    scope.kind === 'script'
-      ? join(home, 'registered')
-      : join(home, ...(scope.kind === 'project' ? ['projects', scope.id] : []), 'sources');
-  const fileOf = (scope: Scope) => join(folderOf(scope), 'known.json');
+    scope.kind === 'project' ? join(home, 'projects', scope.id, 'sources') : folders[scope.kind];
+  const fileOf = (scope: Scope) => `${folderOf(scope)}${sep}known.json`;
 
   /** One that is missing or damaged starts again from the sources as they are. */
   function all(scope: Scope): readonly Known[] {

@@ -53,6 +53,8 @@ export class Source implements Holder {
   #closed: Hold | undefined;
   /** Its calls, requests, tasks and apps. */
   #open = 0;
+  readonly #endOfUse = this.#ending(true);
+  readonly #endOfLook = this.#ending(false);
 
   constructor(
     context: SourceContext,
@@ -170,10 +172,14 @@ export class Source implements Holder {
   /** Keeps its server from falling asleep, but does not wake it. The idle time begins anew after a use. */
   keepAwake(isUse = true): Disposable {
     this.#open++;
+    return isUse ? this.#endOfUse : this.#endOfLook;
+  }
+
+  #ending(wasUse: boolean): Disposable {
     return {
       [Symbol.dispose]: () => {
         this.#open--;
-        this.#server.sleeper.released(isUse);
+        this.#server.sleeper.released(wasUse);
       },
     };
   }

@@ -15,16 +15,17 @@ const MAX_REPAIRS = 20;
 type Direction = TrafficEntry['direction'];
 type About = Pick<TrafficEntry, 'kind' | 'method' | 'label' | 'ms'>;
 
+interface Asked extends Pick<About, 'method' | 'label'> {
+  readonly at: number;
+}
+
 /** The last messages to and from one source. They are kept in memory only, with its secrets hidden. */
 export class Traffic implements Watcher {
   readonly #mask: Mask;
   readonly #onRepair: () => void;
   readonly #repairs = new Map<string, string>();
   /** The requests that wait for an answer, by the direction in which it will come and their id. */
-  readonly #requests = new Map<
-    string,
-    { readonly label: string; readonly method: string; readonly at: number }
-  >();
+  readonly #requests = { in: new Map<string, Asked>(), out: new Map<string, Asked>() };
   #entries: TrafficEntry[] = [];
 
   constructor(mask: Mask, onRepair: () => void) {
@@ -68,7 +69,7 @@ export class Traffic implements Watcher {
     this.#onRepair();
   }
 
-  #add(direction: Direction, text: string, about: About, repairs: string[]): void {
+  #add(direction: Direction, text: string, { kind, method, label, ms }: About, repairs: string[]): void {
     // A copy, since a slice would keep all of a large message alive.
     const body = Buffer.from(clip(this.#mask.hide(text), MAX_BODY_LENGTH)).toString();
     this.#entries.push({
@@ -78,33 +79,31 @@ export class Traffic implements Watcher {
       body,
       length: text.length,
       repairs,
-      ...about,
+      kind,
+      method,
+      label,
+      ms,
     });
     if (this.#entries.length > 2 * MAX_TRAFFIC) this.#entries = this.#entries.slice(-MAX_TRAFFIC);
   }
 
   #describe(direction: Direction, message: JSONRPCMessage): About {
     if (!('method' in message)) {
-      const key = `${direction} ${String(message.id)}`;
-      const { at, method = '', label = '' } = this.#requests.get(key) ?? {};
-      this.#requests.delete(key);
+      const waiting = this.#requests[direction];
+      const { at, method = '', label = '' } = waiting.get(String(message.id)) ?? {};
+      waiting.delete(String(message.id));
       const failed = 'error' in message || message.result.isError === true;
       return { kind: failed ? 'error' : 'result', method, label, ms: at && performance.now() - at };
     }
     const subject = message.params?.name ?? message.params?.uri;
-    const named = {
-      method: clip(message.method, 100),
-      label: typeof subject === 'string' ? clip(this.#mask.hide(subject), 200) : '',
-    };
-    if (!('id' in message)) return { kind: 'notification', ...named };
-    this.#requests.set(`${direction === 'in' ? 'out' : 'in'} ${message.id}`, {
-      ...named,
-      at: performance.now(),
-    });
+    const method = clip(message.method, 100);
+    const label = typeof subject === 'string' ? clip(this.#mask.hide(subject), 200) : '';
+    if (!('id' in message)) return { kind: 'notification', method, label };
+    const waiting = this.#requests[direction === 'in' ? 'out' : 'in'];
+    waiting.set(String(message.id), { method, label, at: performance.now() });
     // Some are never answered.
-    if (this.#requests.size > 2 * MAX_TRAFFIC)
-      this.#requests.delete(this.#requests.keys().next().value ?? '');
-    return { kind: 'request', ...named };
+    if (waiting.size > 2 * MAX_TRAFFIC) waiting.delete(waiting.keys().next().value ?? '');
+    return { kind: 'request', method, label };
   }
 }
 

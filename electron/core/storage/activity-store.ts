@@ -30,10 +30,16 @@ export function createActivityStore(db: Database, by: Asked['requester'], onChan
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
   );
   const finish = db.prepare('UPDATE activity SET outcome = ?, ms = ? WHERE id = ?');
-  // A record that is far too long is cut down a little with each call.
-  const trim = db.prepare(
-    'DELETE FROM activity WHERE id IN (SELECT id FROM activity WHERE id <= ? LIMIT 200)',
+  // A record that is far too long is cut down a little at a time.
+  const removeOldest = db.prepare(
+    `DELETE FROM activity WHERE id IN
+       (SELECT id FROM activity WHERE id <= (SELECT max(id) FROM activity) - ${MAX_ACTIVITY} LIMIT 500)`,
   );
+
+  function trim(): void {
+    removeOldest.run();
+    onChange();
+  }
 
   function add({ source: { name, scope }, tool, chatId, warrant }: Act, outcome?: string): number {
     const origin = scope?.kind === 'project' ? scope.root : scope?.kind === 'script' ? scope.kind : undefined;
@@ -47,17 +53,18 @@ export function createActivityStore(db: Database, by: Asked['requester'], onChan
     /** Records a call before it is sent, so that a crash cannot hide it. Gives the function that completes the record. */
     async begin(act: Act) {
       const id = await db.write(() => add(act));
-      return (outcome: string, ms?: number): void =>
-        db.writeSoon(() => {
-          finish.run(outcome, ms ?? null, id);
-          trim.run(id - MAX_ACTIVITY);
-          onChange();
-        });
+      return (outcome: string, ms?: number): void => {
+        db.writeSoon(() => finish.run(outcome, ms ?? null, id));
+        db.writeSoon(trim);
+      };
     },
 
     /** For what was never sent. */
     note: (act: Act, outcome: string): void =>
-      db.writeSometime(() => trim.run(add(act, outcome) - MAX_ACTIVITY)),
+      db.writeSometime(() => {
+        add(act, outcome);
+        trim();
+      }),
 
     /** The clients that have made a call. */
     clients: (): string[] =>

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { settlesWithin } from '#shared/abort.ts';
 import type { SearchHit } from '#shared/chats/chat.ts';
 import { messageOf } from '#shared/failure.ts';
@@ -11,7 +10,7 @@ const QUIET_MS = 30_000;
 /** How long a process that is ending waits for another program's lock. */
 const LAST_WRITES_MS = 2000;
 /** SQLite empties a log of this size by itself, but on the thread that writes. It is left one ten times as large. */
-const LOG = { bytes: 4e6, ownPages: 10_000, lookMs: 50 };
+const LOG = { pages: 1000, ownPages: 10_000, lookMs: 50 };
 
 interface Jobs {
   readonly emptyLog: (file: string) => Promise<void>;
@@ -23,8 +22,8 @@ interface Jobs {
 export function createKeeper(db: Database, file: string, jobs: Jobs) {
   let work = Promise.resolve();
   let isClosing = false;
-  let emptyAt = LOG.bytes;
-  const logSize = () => statSync(`${file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+  let emptyAt = LOG.pages;
+  const logPages = () => Number(db.prepare('PRAGMA wal_checkpoint(NOOP)').get()?.log);
   const warn = (error: unknown) => log('warn', `Upkeep failed: ${messageOf(error)}`);
 
   function catchUp(goOn = () => !isClosing): Promise<void> {
@@ -36,12 +35,12 @@ export function createKeeper(db: Database, file: string, jobs: Jobs) {
   }
 
   /** A reader in another program can keep the log from being emptied, so the next try waits until it has grown. */
-  function emptyLog(): void {
+  async function emptyLongLog(): Promise<void> {
+    if (isClosing || logPages() <= emptyAt) return;
     emptyAt = Infinity;
-    work = work
-      .then(() => db.lend(() => jobs.emptyLog(file)))
-      .catch(warn)
-      .then(() => void (emptyAt = logSize() + LOG.bytes));
+    work = work.then(() => db.lend(() => jobs.emptyLog(file))).catch(warn);
+    await work;
+    if (db.isOpen) emptyAt = logPages() + LOG.pages;
   }
 
   return {
@@ -54,7 +53,7 @@ export function createKeeper(db: Database, file: string, jobs: Jobs) {
       const timer = setTimeout(() => void catchUp(), QUIET_MS).unref();
       return throttle(LOG.lookMs, () => {
         timer.refresh();
-        if (!isClosing && logSize() > emptyAt) emptyLog();
+        emptyLongLog().catch(warn);
       });
     },
 

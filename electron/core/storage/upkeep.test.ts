@@ -193,8 +193,9 @@ test('the app empties a log that has grown, and loses nothing', async ({ world }
   const host = openHost(world);
   const logSize = () => statSync(join(world.home, 'tributary.db-wal')).size;
   await host.drafts.save('new', { text: 'otter '.repeat(1e6), attachments: [] });
-  expect(logSize()).toBeGreaterThan(4e6);
+  expect(logSize()).toBeGreaterThan(6e6);
   await host.use('tributary-docs', 'no-such-tool');
-  await expect.poll(logSize).toBeLessThan(1e6);
+  await expect.poll(logSize).toBe(5e6);
+  expect(host.db.prepare('PRAGMA wal_checkpoint(NOOP)').get().log).toBeLessThan(20);
   expect(host.drafts.all().new.text).toHaveLength(6e6);
 });

@@ -9,6 +9,7 @@ import { commit } from './writer.ts';
 /** All other writes wait for a step, and a step waits this long for another program. */
 const STEP_MS = 100;
 const LOCK_MS = 500;
+const KEPT_LOG_BYTES = 5e6;
 
 /** Says whether there may be more to do. */
 export function takeUpkeepStep(file: string): boolean {
@@ -33,16 +34,17 @@ export function takeUpkeepStep(file: string): boolean {
   return true;
 }
 
-/** Moves the log into the database, which waits for the disk. */
+/** Moves the log into the database, which waits for the disk. Its file stays, since filling one is quicker than growing one. */
 export function emptyLog(file: string): void {
   using db = connect(file, LOCK_MS);
-  beginNewLog(db);
+  db.exec(`PRAGMA journal_size_limit = ${KEPT_LOG_BYTES}`);
+  beginNewLog(db, 'RESTART');
 }
 
 /** The first write to a log waits for the disk too, so it is made here. */
-function beginNewLog(db: DatabaseSync): void {
+function beginNewLog(db: DatabaseSync, mode: 'RESTART' | 'TRUNCATE'): void {
   const version = Number(db.prepare('PRAGMA user_version').get()?.user_version);
-  db.exec(`PRAGMA wal_checkpoint(TRUNCATE); PRAGMA user_version = ${version}`);
+  db.exec(`PRAGMA wal_checkpoint(${mode}); PRAGMA user_version = ${version}`);
 }
 
 function whileThereIsTime(db: DatabaseSync, goOn: () => boolean): void {
@@ -89,5 +91,5 @@ function giveBack(db: DatabaseSync): void {
       `INSERT INTO turn_index (turn_index) VALUES ('optimize'); PRAGMA auto_vacuum = INCREMENTAL; VACUUM`,
     );
   db.exec('PRAGMA incremental_vacuum');
-  beginNewLog(db);
+  beginNewLog(db, 'TRUNCATE');
 }

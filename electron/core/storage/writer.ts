@@ -20,16 +20,17 @@ export function writerFor(db: DatabaseSync) {
   let queue: Write[] = [];
   let isLent = false;
   let retry: NodeJS.Timeout | undefined;
-  let soon: (() => void)[] = [];
+  let soon = new Set<() => void>();
 
   // A reader waits only for the repair of the log by whoever opens the file first, which is over by now.
   db.exec('PRAGMA busy_timeout = 0');
+  const [begin, end] = [db.prepare('BEGIN IMMEDIATE'), db.prepare('COMMIT')];
 
   function drain(): void {
     clearTimeout(retry);
     for (; queue[0] && !isLent; queue.shift()) {
       try {
-        db.exec('BEGIN IMMEDIATE');
+        begin.run();
         queue[0].run();
       } catch (error) {
         if (isBusy(error)) {
@@ -51,7 +52,7 @@ export function writerFor(db: DatabaseSync) {
   /** Runs `work` as one transaction, after all earlier writes. If nothing is in the way, that is at once. */
   function write<Value>(work: () => Value, patienceMs = PATIENCE_MS): Promise<Value> {
     return new Promise((resolve, reject) => {
-      const run = () => resolve(commit(db, work));
+      const run = () => resolve(commit(db, work, end));
       if (queue.push({ deadline: performance.now() + patienceMs, run, reject }) === 1) drain();
     });
   }
@@ -63,17 +64,21 @@ export function writerFor(db: DatabaseSync) {
 
   function catchUp(): void {
     const works = soon;
-    soon = [];
-    if (works.length > 0) writeSometime(() => works.forEach((work) => work()));
+    soon = new Set();
+    if (works.size > 0) writeSometime(() => works.forEach((work) => work()));
   }
 
   return {
     write,
     writeSometime,
 
-    /** The same, a moment later and in one transaction with its like. Whoever reads what it writes calls `catchUp` first. */
+    /**
+     * The same, a moment later and in one transaction with its like, where each function runs once. Whoever
+     * reads what it writes calls `catchUp` first.
+     */
     writeSoon(work: () => void): void {
-      if (soon.push(work) === 1) setTimeout(catchUp, SOON_MS);
+      if (soon.size === 0) setTimeout(catchUp, SOON_MS);
+      soon.add(work);
     },
     catchUp,
 
@@ -97,10 +102,10 @@ export function writerFor(db: DatabaseSync) {
 }
 
 /** Ends the transaction that has begun, with all of `work` or none of it. */
-export function commit<Value>(db: DatabaseSync, work: () => Value): Value {
+export function commit<Value>(db: DatabaseSync, work: () => Value, end = db.prepare('COMMIT')): Value {
   try {
     const value = work();
-    db.exec('COMMIT');
+    end.run();
     return value;
   } catch (error) {
     if (db.isTransaction) db.exec('ROLLBACK');

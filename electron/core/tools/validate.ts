@@ -48,6 +48,15 @@ const MULTIPLE_OF = {
 /** By their schemas' JSON, since a schema is a new object each time that it crosses to this thread. */
 const validators = new Map<string, ValidateFunction | undefined>();
 
+/** Where the checks run on the caller's thread, each call of a tool brings the same object. */
+const texts = new WeakMap<JsonObject, string>();
+
+function textOf(schema: JsonObject): string {
+  const text = texts.get(schema) ?? JSON.stringify(schema);
+  texts.set(schema, text);
+  return text;
+}
+
 const skipped = (what: string) => `Checking ${what} took over ${MAX_CHECK_MS} ms, so that was skipped.`;
 
 /** Nothing if the check takes too long. Watching the time costs a thread, which a small and plain check is spared. */
@@ -56,7 +65,7 @@ function inTime<Data, Value>(
   data: Data,
   check: (schema: JsonObject, data: Data) => Value,
 ) {
-  const rules = JSON.stringify(schema);
+  const rules = textOf(schema);
   const isPlain = rules.length <= SMALL_LENGTH && !COSTLY_WORDS.test(rules);
   const isQuick = isPlain && JSON.stringify(data ?? null).length <= SMALL_LENGTH;
   return isQuick ? { value: check(schema, data) } : within(MAX_CHECK_MS, () => check(schema, data));
@@ -194,7 +203,7 @@ export function checkResult(
 
 /** A schema that cannot be compiled or run is left to the server to enforce. */
 function errorsIn(schema: JsonObject, data: unknown, { formats = false } = {}): ErrorObject[] {
-  const key = JSON.stringify([schema, formats]);
+  const key = formats ? `formats ${textOf(schema)}` : textOf(schema);
   if (validators.size > MAX_VALIDATORS) validators.clear();
   if (!validators.has(key)) validators.set(key, compile(schema, formats));
   const validate = validators.get(key);

@@ -40,8 +40,9 @@ export function errorOf(reply: JsonObject, repairs: string[]): JSONRPCErrorRespo
 
 /** Some servers write a result's fields beside the id. */
 export function resultOf(reply: JsonObject, repairs: string[]): unknown {
+  if ('result' in reply) return reply.result;
   const rest = compact({ ...reply, jsonrpc: null, id: null, method: null, error: null });
-  if ('result' in reply || Object.keys(rest).length === 0) return reply.result;
+  if (Object.keys(rest).length === 0) return undefined;
   repairs.push('result is missing, so the fields beside the id were read as that.');
   return rest;
 }

@@ -129,6 +129,14 @@ export function listOf(given: unknown): readonly unknown[] {
     : [given];
 }
 
+/** A field that should be a list, as one. Nothing if it is missing. */
+export function itemsOf(owner: JsonObject, key: string, repairs: string[]): readonly unknown[] | undefined {
+  const given = owner[key];
+  if (given == null) return undefined;
+  if (!isArray(given)) repairs.push(`${described(key, given)}, and was read as a list.`);
+  return listOf(given);
+}
+
 function isAllowed(value: unknown, shape: Shape): boolean {
   const { minimum = -Infinity, maximum = Infinity, pattern } = shape;
   if (typeof value === 'number') return value >= minimum && value <= maximum;

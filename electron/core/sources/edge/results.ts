@@ -3,7 +3,8 @@ import { PROTOCOL_VERSION_META_KEY, SUPPORTED_PROTOCOL_VERSIONS } from '@modelco
 import { compact, isArray, isDeeperThan, isObject, type JsonObject, mapValues } from '#shared/json.ts';
 import { described, within } from '#shared/protocol/field-words.ts';
 import { fitBlock, withPlainBlob } from './blocks.ts';
-import { fit, type Fitting, listOf, type TypeName, Unfit } from './fit.ts';
+import { fitCall } from './call-result.ts';
+import { fit, type Fitting, itemsOf, listOf, type TypeName, Unfit } from './fit.ts';
 import { fitTask } from './fit-task.ts';
 import type { Sent } from './pending.ts';
 import { fitIncoming } from './requests.ts';
@@ -76,7 +77,11 @@ export function fitResult(
   if (isModern && resultType && resultType !== 'complete')
     return new Unfit(`${described('resultType', resultType)}, which Tributary does not know`);
 
-  const fitted = fit(prepared(result, sent, fitting), type, '', fitting) as JsonObject | Unfit;
+  const fitted = (
+    method === 'tools/call'
+      ? fitCall(result, isModern, fitting)
+      : fit(prepared(result, sent, fitting), type, '', fitting)
+  ) as JsonObject | Unfit;
   if (fitted instanceof Unfit) return fitted;
   const checked = method === 'tools/list' ? pages.mend(fitted, repairs) : fitted;
   return { ...checked, ...complete, ...(isModern && isCached(method) && NOT_CACHED) };
@@ -129,11 +134,7 @@ function objectOf(result: unknown, method: string, repairs: string[]): JsonObjec
 function prepared(result: JsonObject, { method, params, isModern }: Sent, fitting: Fitting): JsonObject {
   const { repairs } = fitting;
   const block = (given: unknown, at: string) => fitBlock(given, 'ContentBlock', at, fitting);
-  const items = (key: string) => {
-    if (result[key] != null && !isArray(result[key]))
-      repairs.push(`${described(key, result[key])}, and was read as a list.`);
-    return result[key] == null ? undefined : listOf(result[key]);
-  };
+  const items = (key: string) => itemsOf(result, key, repairs);
   switch (method) {
     case 'initialize':
       return { ...result, protocolVersion: knownRevision(result.protocolVersion, repairs) };
@@ -142,15 +143,6 @@ function prepared(result: JsonObject, { method, params, isModern }: Sent, fittin
       repairs.push('supportedVersions names no revision, so the one that was asked for stands in.');
       return { ...result, supportedVersions: [(params._meta as JsonObject)[PROTOCOL_VERSION_META_KEY]] };
     }
-    case 'tools/call':
-      return preparedCall(
-        result,
-        items('content')
-          ?.filter((item) => item !== null)
-          .map((item, index) => block(item, `content[${index}]`)),
-        isModern,
-        repairs,
-      );
     case 'prompts/get': {
       // A message has one block, so one with a list of them is that many messages.
       const messages = items('messages')?.flatMap((message, index) =>
@@ -188,39 +180,6 @@ function knownRevision(given: unknown, repairs: string[]): unknown {
     SUPPORTED_PROTOCOL_VERSIONS.find((revision) => isRevision(given) && revision < given) ?? FIRST_REVISION;
   repairs.push(`${described('protocolVersion', given)}, and was read as "${known}".`);
   return known;
-}
-
-function preparedCall(
-  result: JsonObject,
-  content: unknown[] | undefined,
-  isModern: boolean,
-  repairs: string[],
-): JsonObject {
-  const { content: given, structuredContent, error } = result;
-  const onlyError = Boolean(error) && !content?.length && structuredContent == null && result.isError == null;
-  if (onlyError) repairs.push('The result has only an error, and was read as one.');
-  const isError = onlyError || result.isError;
-  const rest = compact({ ...result, content: null, isError: null, _meta: null, resultType: null });
-  // Whatever is said of an error, other than that there is none, must not pass for success.
-  const failed =
-    isObject(isError) || isArray(isError) || typeof isError === 'string' || typeof isError === 'number'
-      ? !/^(0|""|"0"|"false"|\[\]|\{\})$/i.test(JSON.stringify(isError))
-      : isError;
-  if (failed !== isError)
-    repairs.push(`${described('isError', isError)}, and was read as ${String(failed)}.`);
-  if (given === null) repairs.push('content is null, and was read as empty.');
-  if (structuredContent === null && !isModern) repairs.push('structuredContent is null, so it was left out.');
-
-  const isBare =
-    onlyError || (given === undefined && structuredContent === undefined && Object.keys(rest).length > 0);
-  if (isBare) repairs.push('content is missing, so the other fields are shown as text.');
-  return {
-    ...result,
-    content: isBare ? [{ type: 'text', text: JSON.stringify(rest) }] : (content ?? []),
-    structuredContent: isModern ? structuredContent : (structuredContent ?? undefined),
-    isError: failed,
-    ...(TASK in result && { [TASK]: undefined }),
-  };
 }
 
 /** On the newest revision a server's questions come as the result of the request that they are about. */
