@@ -5,6 +5,7 @@ import { defineConfig } from 'electron-vite';
 import {
   characterMaps,
   contentSecurityPolicy,
+  leanSdks,
   leanStore,
   llamaCpp,
   mermaidLicense,
@@ -20,8 +21,7 @@ const output = {
 /** The command line, and all that runs on another thread or in another process. */
 const companions = defineConfig({
   main: {
-    plugins: [characterMaps(), onnxRuntime(), llamaCpp()],
-    resolve: { alias: { '@modelcontextprotocol/server/_shims': resolve('electron/gateway/sdk-shims.ts') } },
+    plugins: [characterMaps(), onnxRuntime(), llamaCpp(), leanSdks()],
     build: {
       target: 'node24',
       license: { fileName: 'licenses.md' },
@@ -51,7 +51,7 @@ const companions = defineConfig({
 
 const app = defineConfig({
   main: {
-    plugins: [leanStore()],
+    plugins: [leanStore(), leanSdks()],
     build: {
       target: 'node24',
       outDir: 'out/app',

@@ -109,3 +109,15 @@ export function leanStore(): Plugin {
     load: (id) => (id === UNUSED ? 'export default undefined; export const Ajv2020 = undefined;' : undefined),
   };
 }
+
+/** The protocol's three SDKs each bring a schema validator, and none of them is used. */
+export function leanSdks(): Plugin {
+  return {
+    name: 'lean-sdks',
+    enforce: 'pre',
+    resolveId: {
+      filter: { id: /^@modelcontextprotocol\/(client|server)\/_shims$|\/validation\/ajv-provider\.js$/ },
+      handler: () => resolve('electron/platform/sdk-shims.ts'),
+    },
+  };
+}

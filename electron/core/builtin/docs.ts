@@ -4,35 +4,30 @@ import MiniSearch from 'minisearch';
 import { z } from 'zod';
 import { RESERVED_SLUG } from '#shared/sources/slug.ts';
 import { clip } from '#shared/text.ts';
+import { once } from '../system/once.ts';
 import { normalizeTerm, splitTerms } from '../system/words.ts';
 import { type BuiltIn, Declined, defineTool } from './tool.ts';
 
-const FILES = import.meta.glob<string>('../../../docs/*.md', {
-  query: '?raw',
-  import: 'default',
-  eager: true,
-});
+const FILES = import.meta.glob<string>('../../../docs/*.md', { query: '?raw', import: 'default' });
 const MAX_RESULTS = 3;
 const MAX_SECTION_LENGTH = 3000;
 
 export function docsSource(): BuiltIn {
-  // The padding that aligns a table would only cost tokens.
   const pages = new Map(
-    Object.entries(FILES).map(([path, text]) => [
-      basename(path, '.md'),
-      text.replace(/ {2,}\|/g, ' |').replace(/-{4,}/g, '---'),
-    ]),
+    Object.entries(FILES).map(([path, load]) => [basename(path, '.md'), () => load().then(unpadded)]),
   );
   const names = [...pages.keys()].join(', ');
-  let index: ReturnType<typeof indexOf> | undefined;
+  const index = once(async () =>
+    indexOf(await Promise.all([...pages].map(async ([page, load]) => [page, await load()] as const))),
+  );
 
   const search = defineTool('search_docs', {
     description:
       "Searches Tributary's own manual. Use it for questions about this app: its sources, sign-in, config, permissions, models, commands and error messages.",
     readOnly: true,
     input: { query: z.string().describe('A question, a few words, or an error code') },
-    run: ({ query }) => {
-      const found = (index ??= indexOf(pages))(query).slice(0, MAX_RESULTS);
+    run: async ({ query }) => {
+      const found = (await index())(query).slice(0, MAX_RESULTS);
       const excerpts = found.map(
         ({ page, text }) => `From the page "${page}":\n\n${clip(text.trim(), MAX_SECTION_LENGTH)}`,
       );
@@ -44,16 +39,21 @@ export function docsSource(): BuiltIn {
     readOnly: true,
     input: { page: z.string() },
     run: ({ page }) => {
-      const text = pages.get(basename(page.toLowerCase().replace(/#.*/, ''), '.md'));
-      if (text === undefined) throw new Declined(`There is no page "${page}". The pages are: ${names}.`);
-      return text;
+      const load = pages.get(basename(page.toLowerCase().replace(/#.*/, ''), '.md'));
+      if (!load) throw new Declined(`There is no page "${page}". The pages are: ${names}.`);
+      return load();
     },
   });
   return { name: RESERVED_SLUG, tools: [search, read] };
 }
 
-function indexOf(pages: ReadonlyMap<string, string>) {
-  const sections = [...pages]
+/** The padding that aligns a table would only cost tokens. */
+function unpadded(text: string): string {
+  return text.replace(/ {2,}\|/g, ' |').replace(/-{4,}/g, '---');
+}
+
+function indexOf(pages: readonly (readonly [page: string, text: string])[]) {
+  const sections = pages
     .flatMap(([page, whole]) =>
       whole.split(/^(?=## )/m).map((text) => ({ page, heading: text.split('\n', 1).join(), text })),
     )
