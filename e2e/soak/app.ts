@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { _electron } from 'playwright';
+import { keepStill } from '#fixtures/window.ts';
 import { repo } from '#fixtures/world.ts';
 import { bounded } from './waiting.ts';
 
@@ -16,11 +17,7 @@ export async function startApp(world, executablePath = process.execPath) {
   world.defer(kill);
   const page = await app.firstWindow({ timeout: 90_000 });
   await page.getByRole('textbox', { name: 'Message' }).waitFor({ timeout: 90_000 });
-
-  // With no graphics card, one pulsing dot takes a third of the soak's processor time.
-  await app.evaluate(({ webContents }) =>
-    webContents.getAllWebContents()[0].insertCSS('*, ::before { animation: none !important }'),
-  );
+  await keepStill(page);
 
   const chats = new EventEmitter();
   const statuses = {};

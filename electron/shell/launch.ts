@@ -16,7 +16,8 @@ const PAGE_MS = 3000;
 const FIRST_SCREEN_MS = 500;
 
 export async function launch(home: string): Promise<void> {
-  enableCompileCache(join(app.getPath('userData'), 'compiled'));
+  // Unlike Node, Electron's main process does not look at this variable by itself.
+  enableCompileCache(process.env.NODE_COMPILE_CACHE ?? join(app.getPath('userData'), 'compiled'));
   registerAppScheme();
   const opened = watchOpened();
   // Otherwise Electron builds a menu that is never seen.
