@@ -36,7 +36,7 @@ export function createActivityStore(db: Database, by: Asked['requester'], onChan
        (SELECT id FROM activity WHERE id <= (SELECT max(id) FROM activity) - ${MAX_ACTIVITY} LIMIT 500)`,
   );
 
-  function trim(): void {
+  function trimAndAnnounce(): void {
     removeOldest.run();
     onChange();
   }
@@ -55,7 +55,7 @@ export function createActivityStore(db: Database, by: Asked['requester'], onChan
       const id = await db.write(() => add(act));
       return (outcome: string, ms?: number): void => {
         db.writeSoon(() => finish.run(outcome, ms ?? null, id));
-        db.writeSoon(trim);
+        db.writeSoon(trimAndAnnounce);
       };
     },
 
@@ -63,7 +63,7 @@ export function createActivityStore(db: Database, by: Asked['requester'], onChan
     note: (act: Act, outcome: string): void =>
       db.writeSometime(() => {
         add(act, outcome);
-        trim();
+        trimAndAnnounce();
       }),
 
     /** The clients that have made a call. */

@@ -47,8 +47,15 @@ export function connect(file: string, timeout = PATIENCE_MS): DatabaseSync {
   return new DatabaseSync(file, { timeout });
 }
 
-/** What a connection that writes needs. Deleted text is overwritten, and a commit does not wait for the disk. */
-export const FOR_WRITING = 'PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON';
+/** A log is emptied once it has this many pages. */
+export const LOG_PAGES = 1000;
+
+/**
+ * What a connection that writes needs. Deleted text is overwritten, and a commit does not wait for the disk. No more
+ * is kept of an emptied log's file than the next log will overwrite.
+ */
+export const FOR_WRITING = `PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
+  PRAGMA journal_size_limit = ${LOG_PAGES * 4000}`;
 
 function prepare(db: DatabaseSync, file: string): Database {
   if (versionOf(db) > MIGRATIONS.length) {

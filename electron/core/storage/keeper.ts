@@ -3,14 +3,14 @@ import type { SearchHit } from '#shared/chats/chat.ts';
 import { messageOf } from '#shared/failure.ts';
 import { log } from '../../platform/log.ts';
 import { throttle } from '../../platform/throttle.ts';
-import type { Database } from './database.ts';
+import { type Database, LOG_PAGES } from './database.ts';
 
 /** Chats are indexed once they have been left alone for this long, or when they are searched. */
 const QUIET_MS = 30_000;
 /** How long a process that is ending waits for another program's lock. */
 const LAST_WRITES_MS = 2000;
-/** SQLite empties a log of this size by itself, but on the thread that writes. It is left one ten times as large. */
-const LOG = { pages: 1000, ownPages: 10_000, lookMs: 50 };
+/** SQLite empties a long log by itself, but on the thread that writes. It is left one ten times as large. */
+const LOG = { ownPages: 10 * LOG_PAGES, lookMs: 50 };
 
 interface Jobs {
   readonly emptyLog: (file: string) => Promise<void>;
@@ -22,7 +22,7 @@ interface Jobs {
 export function createKeeper(db: Database, file: string, jobs: Jobs) {
   let work = Promise.resolve();
   let isClosing = false;
-  let emptyAt = LOG.pages;
+  let emptyAt = LOG_PAGES;
   const logPages = () => Number(db.prepare('PRAGMA wal_checkpoint(NOOP)').get()?.log);
   const warn = (error: unknown) => log('warn', `Upkeep failed: ${messageOf(error)}`);
 
@@ -40,7 +40,7 @@ export function createKeeper(db: Database, file: string, jobs: Jobs) {
     emptyAt = Infinity;
     work = work.then(() => db.lend(() => jobs.emptyLog(file))).catch(warn);
     await work;
-    if (db.isOpen) emptyAt = logPages() + LOG.pages;
+    if (db.isOpen) emptyAt = logPages() + LOG_PAGES;
   }
 
   return {

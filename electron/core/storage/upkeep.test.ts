@@ -195,7 +195,18 @@ test('the app empties a log that has grown, and loses nothing', async ({ world }
   await host.drafts.save('new', { text: 'otter '.repeat(1e6), attachments: [] });
   expect(logSize()).toBeGreaterThan(6e6);
   await host.use('tributary-docs', 'no-such-tool');
-  await expect.poll(logSize).toBe(5e6);
+  await expect.poll(logSize).toBe(4e6);
   expect(host.db.prepare('PRAGMA wal_checkpoint(NOOP)').get().log).toBeLessThan(20);
   expect(host.drafts.all().new.text).toHaveLength(6e6);
+});
+
+test('nothing of an emptied log outlasts the next one', async ({ world }) => {
+  const host = openHost(world);
+  const logPages = () => host.db.prepare('PRAGMA wal_checkpoint(NOOP)').get().log;
+  for (const text of ['otter '.repeat(1e6), 'heron '.repeat(7e5), 'carp '.repeat(9e5)]) {
+    await host.drafts.save('new', { text, attachments: [] });
+    await host.use('tributary-docs', 'no-such-tool');
+    await expect.poll(logPages).toBeLessThan(20);
+  }
+  expect(world.filesHolding(['otter otter'])).toEqual([]);
 });

@@ -9,7 +9,6 @@ import { commit } from './writer.ts';
 /** All other writes wait for a step, and a step waits this long for another program. */
 const STEP_MS = 100;
 const LOCK_MS = 500;
-const KEPT_LOG_BYTES = 5e6;
 
 /** Says whether there may be more to do. */
 export function takeUpkeepStep(file: string): boolean {
@@ -37,7 +36,7 @@ export function takeUpkeepStep(file: string): boolean {
 /** Moves the log into the database, which waits for the disk. Its file stays, since filling one is quicker than growing one. */
 export function emptyLog(file: string): void {
   using db = connect(file, LOCK_MS);
-  db.exec(`PRAGMA journal_size_limit = ${KEPT_LOG_BYTES}`);
+  db.exec(FOR_WRITING);
   beginNewLog(db, 'RESTART');
 }
 
