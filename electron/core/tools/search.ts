@@ -52,14 +52,12 @@ export function createToolSearch(byMeaning: ByMeaning) {
     const byWords = (await index).search(words).filter(({ id }) => isWanted(tools[id as number]));
     const scores = (await nearness)?.map((score, id) => (isWanted(tools[id]) ? score : 0));
 
-    const ranked = blend(byWords, scores && { scores, least: LEAST_NEARNESS }).flatMap(
-      (id) => tools[id] ?? [],
-    );
-    const named = namedIn(words, tools, ranked).filter(isWanted);
-    return [...new Set([...named, ...ranked.slice(0, limit)])].slice(0, limit).map((item) => ({
-      ...item,
-      isGuess: !named.includes(item) && !byWords.some(({ id }) => tools[id as number] === item),
-    }));
+    const ranked = blend(byWords, scores && { scores, least: LEAST_NEARNESS });
+    const named = namedIn(words, tools, ranked).filter((id) => isWanted(tools[id]));
+    return [...new Set([...named, ...ranked.slice(0, limit)])].slice(0, limit).flatMap((id) => {
+      const item = tools[id];
+      return item ? { ...item, isGuess: !named.includes(id) && !byWords.some((hit) => hit.id === id) } : [];
+    });
   };
 }
 
@@ -89,23 +87,19 @@ async function nearnessOf(compare: Compare, { all, sourceOf }: Texts, query: str
 }
 
 /**
- * The tools that the query names: by being the name, or by holding one that cannot be an ordinary word.
+ * The ids of the tools that the query names: by being the name, or by holding one that cannot be an ordinary word.
  * Where sources share a name, the rest of the query decides between them.
  */
-function namedIn(
-  query: string,
-  tools: readonly CatalogTool[],
-  ranked: readonly CatalogTool[],
-): CatalogTool[] {
+function namedIn(query: string, tools: readonly CatalogTool[], ranked: readonly number[]): number[] {
   const whole = query.trim();
   const identifiers = whole.split(/[\s,;:"'`()]+/).filter((word) => /\w[_.-]\w|[a-z][A-Z]/.test(word));
-  const candidates = [...ranked, ...tools];
-  const called = (names: readonly string[], fold: (name: string) => string) =>
-    names.length === 0
-      ? []
-      : candidates.filter(
-          ({ tool, qualifiedName }) => names.includes(fold(tool.name)) || names.includes(qualifiedName),
-        );
+  function called(names: readonly string[], fold: (name: string) => string): number[] {
+    const ids = new Set<number>();
+    tools.forEach(({ tool, qualifiedName }, id) => {
+      if (names.includes(fold(tool.name)) || names.includes(qualifiedName)) ids.add(id);
+    });
+    return ids.size > 1 ? [...ranked.filter((id) => ids.has(id)), ...ids] : [...ids];
+  }
   return [
     ...called([whole], String),
     ...called([whole.toLowerCase()], (name) => name.toLowerCase()),

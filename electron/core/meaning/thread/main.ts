@@ -5,6 +5,7 @@ import { createBirpc } from 'birpc';
 import pLimit from 'p-limit';
 import { replyOf } from '#shared/api/reply.ts';
 import { type Encode, loadEncoder } from './encoder.ts';
+import { Matrix } from './matrix.ts';
 import type { FromThread, Setup, ToThread } from './protocol.ts';
 import { vectorsOf } from './vectors.ts';
 
@@ -16,11 +17,11 @@ const FEW = 150;
 
 let encoder: Promise<Encode> | undefined;
 /** The one that was used last is last. */
-const lists = new Map<number, { texts: readonly string[]; vectors: Promise<Float32Array[]> }>();
+const lists = new Map<number, { texts: readonly string[]; vectors: Promise<Matrix> }>();
 /** Lists take turns by portions, so a short one is not held up, and each finds what another has stored. */
 const inTurn = pLimit(1);
 
-async function read(setup: Setup, encode: Encode, texts: readonly string[]): Promise<Float32Array[]> {
+async function read(setup: Setup, encode: Encode, texts: readonly string[]): Promise<Matrix> {
   const store = vectorsOf(setup);
   const known = store.get(new Set(texts));
   const fresh = [...new Set(texts)].filter((text) => !known.has(text));
@@ -43,13 +44,7 @@ async function read(setup: Setup, encode: Encode, texts: readonly string[]): Pro
   }
   if (fresh.length > 0) store.trim([...texts, ...[...lists.values()].flatMap((list) => list.texts)]);
   if (isLong) await core.onReading(undefined);
-  return texts.flatMap((text) => known.get(text) ?? []);
-}
-
-function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let index = 0; index < a.length; index++) sum += (a[index] ?? 0) * (b[index] ?? 0);
-  return sum;
+  return new Matrix(texts.flatMap((text) => known.get(text) ?? []));
 }
 
 const compare: ToThread['compare'] = (setup, query, id, texts) =>
@@ -62,8 +57,7 @@ const compare: ToThread['compare'] = (setup, query, id, texts) =>
     for (const old of [...lists.keys()].slice(0, -LISTS_HELD)) lists.delete(old);
 
     const vectors = await list.vectors;
-    const wanted = await encode(query);
-    return Float32Array.from(vectors, (vector) => dot(vector, wanted));
+    return vectors.times(await encode(query));
   });
 
 const core = createBirpc<FromThread, ToThread>(
