@@ -49,7 +49,9 @@ export async function connect() {
     await Promise.all(clients.map((client) => client.close()));
     return ms;
   };
-  const [ours, theirs] = await interleaved(3, connecting(SERVER), bare);
+  // The first time, the core's source is compiled as it loads.
+  await connecting(SERVER)();
+  const [ours, theirs] = await interleaved(5, connecting(SERVER), bare);
   return [
     {
       name: 'connect',
