@@ -26,7 +26,7 @@ export function userHomeOf(env: Environment): string {
   return env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
 }
 
-/** A path that begins with `~`, as a shell would read it. */
+/** A path that begins with `~`, with the user's home folder in its place. */
 export function withoutTilde(path: string, userHome: string): string {
-  return path.replace(/^~(?=[/\\]|$)/, () => userHome);
+  return /^~([/\\]|$)/.test(path) ? join(userHome, path.slice(2)) : path;
 }

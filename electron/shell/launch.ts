@@ -16,8 +16,8 @@ const PAGE_MS = 3000;
 const FIRST_SCREEN_MS = 500;
 
 export async function launch(home: string): Promise<void> {
-  // Unlike Node, Electron's main process does not look at this variable by itself.
-  enableCompileCache(process.env.NODE_COMPILE_CACHE ?? join(app.getPath('userData'), 'compiled'));
+  // As for the command line, Node's own variable can name another folder.
+  enableCompileCache(process.env.NODE_COMPILE_CACHE ? undefined : join(app.getPath('userData'), 'compiled'));
   registerAppScheme();
   const opened = watchOpened();
   // Otherwise Electron builds a menu that is never seen.

@@ -1,7 +1,7 @@
 // What one process holds for a home, and all its sessions share.
 import { EventEmitter } from 'node:events';
 import type { Payload } from '#shared/api/contract.ts';
-import { ensureHome } from '../../platform/home.ts';
+import { ensureHome, userHomeOf } from '../../platform/home.ts';
 import { Keychain } from '../auth/keychain.ts';
 import { Chats } from '../chats/chats.ts';
 import type { ChatEvents } from '../chats/runs.ts';
@@ -111,7 +111,13 @@ export function createCore(ports: Ports) {
   });
   const meaning = once(async () =>
     (await import('../meaning/meaning.ts')).createMeaning(
-      { home, environment: variables.whole, fetch, onChange: () => events.emit('meaning') },
+      {
+        home,
+        userHome: userHomeOf(ports.env),
+        environment: variables.whole,
+        fetch,
+        onChange: () => events.emit('meaning'),
+      },
       ports.meaning,
     ),
   );

@@ -4,7 +4,7 @@ import { basename, join, resolve } from 'node:path';
 import { Failure } from '#shared/failure.ts';
 import type { Problem } from '#shared/problem.ts';
 import type { EmbeddingModel, MeaningState } from '#shared/search.ts';
-import { userHomeOf, withoutTilde } from '../../platform/home.ts';
+import { withoutTilde } from '../../platform/home.ts';
 import { Downloads } from '../downloads/downloads.ts';
 import type { Environment } from '../system/environment.ts';
 import { withLock } from '../system/files.ts';
@@ -13,6 +13,7 @@ import type { ModelFiles } from './thread/protocol.ts';
 
 export interface Surroundings {
   readonly home: string;
+  readonly userHome: string;
   readonly environment: () => Promise<Environment>;
   readonly fetch: Fetch;
   readonly onChange: () => void;
@@ -85,30 +86,20 @@ export function fromHub({ home, ...surroundings }: Surroundings, model: Embeddin
   };
 }
 
-export function fromFolder(
-  { home, environment }: Surroundings,
-  model: EmbeddingModel,
-  named: string,
-): Supply {
+export function fromFolder({ home, userHome }: Surroundings, model: EmbeddingModel, named: string): Supply {
   const { repository, commit, weights, tokenizer } = model;
   const advice = `The folder needs ${weights.file} and ${tokenizer.file} of ${repository}, at the commit ${commit}.`;
+  const folder = resolve(home, withoutTilde(named, userHome));
+  // A clone of the repository has its subfolders, and files that were saved from a browser have none.
+  const find = (wanted: EmbeddingModel['weights']) => {
+    const file = [wanted.file, basename(wanted.file)].map((name) => join(folder, name)).find(existsSync);
+    if (file) return { ...wanted, file };
+    const message = existsSync(folder) ? `${folder} has no ${wanted.file}.` : `There is no folder ${folder}.`;
+    throw new Failure({ code: 'model_not_found', message, detail: advice });
+  };
   return {
     state: () => ({ tag: 'ready' }),
-
-    async get() {
-      const folder = resolve(home, withoutTilde(named, userHomeOf(await environment())));
-      // A clone of the repository has its subfolders, and files that were saved from a browser have none.
-      const find = (wanted: EmbeddingModel['weights']) => {
-        const file = [wanted.file, basename(wanted.file)].map((name) => join(folder, name)).find(existsSync);
-        if (file) return { ...wanted, file };
-        const message = existsSync(folder)
-          ? `${folder} has no ${wanted.file}.`
-          : `There is no folder ${folder}.`;
-        throw new Failure({ code: 'model_not_found', message, detail: advice });
-      };
-      return { weights: find(weights), tokenizer: find(tokenizer) };
-    },
-
+    get: () => Promise.try(() => ({ weights: find(weights), tokenizer: find(tokenizer) })),
     reject: (problem) => Promise.resolve({ ...problem, detail: advice }),
     close: () => Promise.resolve(),
   };

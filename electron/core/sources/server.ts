@@ -298,7 +298,7 @@ export class Server {
       this.#track(last.done);
     }
     const isRetrying = next.tag === 'failed' && next.retry !== undefined;
-    this.sleeper.follow(next.tag === 'connected' ? 'running' : isRetrying ? 'retrying' : undefined);
+    this.sleeper.entered(next.tag === 'connected' ? 'running' : isRetrying ? 'retrying' : undefined);
     this.changed();
   }
 

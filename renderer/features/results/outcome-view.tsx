@@ -91,7 +91,7 @@ export function ProgressBar({ id }: { id: string }) {
         className="h-1.5 min-w-1/3 flex-1 overflow-hidden rounded-full bg-muted"
       >
         <div
-          className={`h-full bg-primary transition-[width] ${share === undefined ? 'animate-pulse' : ''}`}
+          className={`h-full bg-primary transition-[width] ${share === undefined ? 'animate-pulse motion-reduce:opacity-40' : ''}`}
           style={{ width: `${(share ?? 1) * 100}%` }}
         />
       </div>

@@ -253,7 +253,7 @@ export class Connection {
     occasion: Occasion,
   ): Promise<ToolResult> {
     const name = this.#toolNames.get(tool.name) ?? tool.name;
-    // Given the output schema, the SDK would throw away a result that does not match it.
+    // The gate checks a result against the output schema, and the build leaves out the SDK's own validator.
     const toolDefinition = { name, inputSchema: tool.inputSchema as McpTool['inputSchema'] };
     const asksForTask = this.#client.getProtocolEra() !== 'modern' && this.startsTasks(tool);
     const params = { name, arguments: args, ...(asksForTask && { task: {} }) };

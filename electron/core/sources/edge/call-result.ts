@@ -24,8 +24,8 @@ export function fitCall(result: JsonObject, isModern: boolean, fitting: Fitting)
   const rest: Record<string, unknown> = { content: [], ...others };
   // Only Tributary can say that a result stands for a task.
   if (TASK in rest) rest[TASK] = undefined;
-  if (isModern ? structuredContent !== undefined : structuredContent != null)
-    rest.structuredContent = structuredContent;
+  if (structuredContent !== undefined)
+    rest.structuredContent = isModern ? structuredContent : (structuredContent ?? undefined);
   if (failed !== undefined) rest.isError = failed;
   const fitted = fit(rest, 'CallToolResult', '', fitting) as JsonObject | Unfit;
   return fitted instanceof Unfit ? fitted : { ...fitted, content };

@@ -61,7 +61,7 @@ export class Sleeper {
   }
 
   /** For each change of the server's state. */
-  follow(doing: Doing): void {
+  entered(doing: Doing): void {
     this.#doing = doing;
     if (doing !== 'running') this.#listKeeper.stop();
     this.setClock();
