@@ -8,6 +8,7 @@ import { openHost } from '#fixtures/host.ts';
 import { remoteLab } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
 import { sendJson } from '#fixtures/world.ts';
+import { readCertificate } from './client-certificate.ts';
 
 const PASSPHRASE = 'correct-horse-battery';
 
@@ -63,6 +64,15 @@ test('one that cannot be used says why', async ({ world }) => {
   const host = openHost(world);
   for (const [n, [, words]] of faults.entries())
     expect((await host.settled(String(n))).problem.message).toContain(words);
+});
+
+test('a wrong passphrase is named even where it decrypts to something', async ({ world }) => {
+  await setUp(world);
+  const [cert, key] = ['certificate.pem', 'locked.pem'].map((name) => join(world.userHome, name));
+  for (let n = 0; n < 1000; n++)
+    await expect(
+      readCertificate({ cert, key, passphrase: `wrong-${n}` }, new URL('https://localhost')),
+    ).rejects.toThrow('the passphrase is wrong');
 });
 
 test('an API is shown it, and another origin is not', async ({ world }) => {

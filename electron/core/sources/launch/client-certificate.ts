@@ -1,4 +1,5 @@
 // A source's `client_certificate`, read from its files.
+import { createPrivateKey } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { createSecureContext, type SecureContextOptions } from 'node:tls';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
@@ -28,8 +29,7 @@ export async function readCertificate(files: Files, { origin, protocol }: URL): 
   const cert = legacyHookDecode(bytes, 'utf-8');
   const isPem = cert.includes('-----BEGIN CERTIFICATE');
   const key = isPem && files.key !== undefined ? legacyHookDecode(await read(files.key), 'utf-8') : cert;
-  if (isPem && !key.includes('PRIVATE KEY-----'))
-    throw unusable(`${files.key ?? files.cert} holds no private key in PEM form`);
+  if (isPem) checkKey(key, files);
   const identity: SecureContextOptions = isPem ? { cert, key, passphrase } : { pfx: bytes, passphrase };
   try {
     createSecureContext(identity);
@@ -49,10 +49,26 @@ async function read(file: string): Promise<Buffer> {
   });
 }
 
-function faultOf(error: unknown, { cert, passphrase }: Files): string {
+/** The error is no guide: one wrong passphrase in 256 passes the cipher's own check, and then fails as damage would. */
+function checkKey(key: string, files: Files): void {
+  try {
+    createPrivateKey({ key, passphrase: files.passphrase ?? '' });
+  } catch {
+    throw unusable(
+      /BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED/.test(key)
+        ? whyLocked(files)
+        : `${files.key ?? files.cert} holds no private key in PEM form`,
+    );
+  }
+}
+
+function whyLocked({ passphrase }: Files): string {
+  return passphrase === undefined ? 'it needs a passphrase' : 'the passphrase is wrong';
+}
+
+function faultOf(error: unknown, files: Files): string {
   const said = `${systemCode(error) ?? ''} ${messageOf(error)}`;
-  if (/BAD_DECRYPT|BAD_PASSWORD|INCORRECT_PASSWORD|mac verify failure/.test(said))
-    return passphrase === undefined ? 'it needs a passphrase' : 'the passphrase is wrong';
+  if (/BAD_DECRYPT|BAD_PASSWORD|INCORRECT_PASSWORD|mac verify failure/.test(said)) return whyLocked(files);
   if (said.includes('MISMATCH')) return 'the key belongs to another certificate';
-  return `${cert} holds no certificate in PEM or PKCS #12 form`;
+  return `${files.cert} holds no certificate in PEM or PKCS #12 form`;
 }
