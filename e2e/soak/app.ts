@@ -1,12 +1,12 @@
 import { EventEmitter, once } from 'node:events';
-import { _electron } from 'playwright';
+import { launchElectron } from '#fixtures/electron.ts';
 import { keepStill } from '#fixtures/window.ts';
 import { repo } from '#fixtures/world.ts';
 import { bounded } from './waiting.ts';
 
 /** The built app, driven through the bridge that its own page uses. */
 export async function startApp(world, executablePath = process.execPath) {
-  const app = await _electron.launch({
+  const app = await launchElectron({
     executablePath,
     args: [repo, '--no-sandbox'],
     env: world.env,
