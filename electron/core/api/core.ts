@@ -70,6 +70,7 @@ export type Core = ReturnType<typeof createCore>;
 
 export function createCore(ports: Ports) {
   const home = ensureHome(ports.env);
+  const userHome = userHomeOf(ports.env);
   const events = new EventEmitter<CoreEvents>().setMaxListeners(0);
   const warnings: string[] = [];
   const db = openDatabase(home, (warning) => warnings.push(warning));
@@ -104,6 +105,7 @@ export function createCore(ports: Ports) {
   const trash = createTrash(chats, keeper.erase, (chatId) => events.emit('chat', chatId));
   const builtIn = createBuiltIn({
     home,
+    userHome,
     environment: variables.whole,
     network,
     processFile: ports.modelProcess,
@@ -113,7 +115,7 @@ export function createCore(ports: Ports) {
     (await import('../meaning/meaning.ts')).createMeaning(
       {
         home,
-        userHome: userHomeOf(ports.env),
+        userHome,
         environment: variables.whole,
         fetch,
         onChange: () => events.emit('meaning'),

@@ -77,11 +77,10 @@ export function createGuard(home: string, pins: PinStore, inChats: InChats, onCh
   const register = createRegister(home);
   const reviews = new WeakMap<object, { inputs: readonly unknown[]; tools: Reviewed[] }>();
 
-  const pathIn = ({ scope, slug }: Place, file: string) =>
-    join(register.folderOf(scope), scope.kind === 'script' ? scope.id : slug, file);
-  const folderOf = (source: Place) => pathIn(source, '');
-  const rulesFile = (source: Place) => pathIn(source, 'permissions.json');
-  const guideFile = (source: Place) => pathIn(source, 'guide.md');
+  const folderOf = ({ scope, slug }: Place) =>
+    join(register.folderOf(scope), scope.kind === 'script' ? scope.id : slug);
+  const rulesFile = (source: Place) => join(folderOf(source), 'permissions.json');
+  const guideFile = (source: Place) => join(folderOf(source), 'guide.md');
 
   const hasFolder = (place: Place) => existsSync(folderOf(place));
   const isTaken = (place: Place) => register.get(place.scope, place.slug) !== undefined || hasFolder(place);

@@ -1,6 +1,6 @@
 // Which server each name stood for when it was last seen. The home has one register, and so has each project.
 import { statSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { canonical } from '#shared/json.ts';
 import type { Scope } from '../config/layer.ts';
@@ -29,7 +29,7 @@ export function createRegister(home: string) {
   /** Where the scope's sources have their folders. */
   const folderOf = (scope: Scope) =>
     scope.kind === 'project' ? join(home, 'projects', scope.id, 'sources') : folders[scope.kind];
-  const fileOf = (scope: Scope) => `${folderOf(scope)}${sep}known.json`;
+  const fileOf = (scope: Scope) => join(folderOf(scope), 'known.json');
 
   /** One that is missing or damaged starts again from the sources as they are. */
   function all(scope: Scope): readonly Known[] {

@@ -8,7 +8,6 @@ import { servingWords, transportOf } from '#shared/sources/status.ts';
 import { log } from '../../platform/log.ts';
 import { AuthRequired, isAuthProblem } from '../auth/auth-required.ts';
 import type { Challenge } from '../auth/challenge.ts';
-import { mayDropFolders } from '../config/folders.ts';
 import { kindOfSource, type SourceSpec } from '../config/merge.ts';
 import { Mask } from '../system/mask.ts';
 import { nextSerial } from '../system/serial.ts';
@@ -21,6 +20,7 @@ import { closedHold, type Hold } from './hold.ts';
 import type { LaunchNotes } from './launch/launch.ts';
 import type { Library } from './library.ts';
 import { OutputLog } from './output-log.ts';
+import { ProjectBinding } from './project-binding.ts';
 import { Refresher } from './refresher.ts';
 import { retryDelay, STABLE_MS } from './retry.ts';
 import { resolvesAlike } from './sharing.ts';
@@ -87,9 +87,8 @@ export class Server {
   /** Connections and attempts that are on their way out. */
   readonly #leaving = new Map<Promise<unknown>, Connection | undefined>();
   readonly #toolRefresher = new Refresher(() => this.#relist());
+  readonly #binding: ProjectBinding = new ProjectBinding(this);
   #keeper: Holder;
-  /** Set once it has asked for the project. */
-  #told: { readonly project: string | undefined } | undefined;
   #state: State;
   #setbacks = { worked: false, streak: 0 };
 
@@ -109,10 +108,9 @@ export class Server {
 
   suits(holder: Holder): boolean {
     const { configured, context, terms } = this.#keeper;
-    const isBound = this.#told !== undefined && this.holders.size > 0;
     return (
       canonical(terms) === canonical(holder.terms) &&
-      (!isBound || context.config.root === holder.party.project) &&
+      this.#binding.admits(holder) &&
       resolvesAlike(configured.definition, context, holder.context)
     );
   }
@@ -165,6 +163,11 @@ export class Server {
 
   get connection(): Connection | undefined {
     return this.#state.tag === 'connected' ? this.#state.connection : undefined;
+  }
+
+  /** Whether it has failed, and will be tried again by itself. */
+  get isRetrying(): boolean {
+    return this.#state.tag === 'failed' && this.#state.retry !== undefined;
   }
 
   /** Settles once a change to the tools that it has announced is known. */
@@ -256,24 +259,8 @@ export class Server {
   #chooseKeeper(): void {
     const holders = [...this.holders];
     this.#keeper = holders.find(({ context }) => context.eager) ?? holders[0] ?? this.#keeper;
-    if (this.#told && this.#told.project !== this.#keeper.party.project) this.connection?.projectChanged();
+    this.#binding.followKeeper();
   }
-
-  /** From now on it is shared only within a project. `party` is whose request it was working on. */
-  readonly #tell = (party: Party | undefined): string | undefined => {
-    const { configured, context } = this.#keeper;
-    const project = context.config.root;
-    this.#told = { project };
-    for (const holder of [...this.holders]) if (holder.party.project !== project) holder.moveOn();
-    if (project !== undefined && mayDropFolders(configured.definition, context.userHome)) {
-      this.notes.serving = project;
-      this.changed();
-    }
-    if (!party || party.project === project) return project;
-    // It may keep this answer, which is not the keeper's.
-    void this.connection?.settled().then(() => this.connection?.projectChanged());
-    return party.project;
-  };
 
   /** A question goes to the workspace whose request it is about. */
   #answerer(): Answerer {
@@ -297,8 +284,7 @@ export class Server {
       last.abort.abort();
       this.#track(last.done);
     }
-    const isRetrying = next.tag === 'failed' && next.retry !== undefined;
-    this.sleeper.entered(next.tag === 'connected' ? 'running' : isRetrying ? 'retrying' : undefined);
+    this.sleeper.followState();
     this.changed();
   }
 
@@ -322,7 +308,7 @@ export class Server {
         ...{ sessionId, onLost, signal, output, traffic },
         ...{ onToolsChanged: ignore, onListsChanged: ignore, onResourceChanged: ignore },
         answerer: this.#answerer(),
-        project: this.#tell,
+        project: this.#binding.tell,
         notes: { unset: [], environment: [] },
         era: 'legacy',
       },
@@ -360,7 +346,7 @@ export class Server {
           output: this.output,
           traffic: this.traffic,
           answerer: this.#answerer(),
-          project: this.#tell,
+          project: this.#binding.tell,
           onListsChanged: () => {
             // Where lists are kept, a change is announced once it has turned out to be one.
             for (const { library } of this.holders) library.listsChanged(this.tools.lists !== undefined);

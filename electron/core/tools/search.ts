@@ -94,6 +94,7 @@ function namedIn(query: string, tools: readonly CatalogTool[], ranked: readonly 
   const whole = query.trim();
   const identifiers = whole.split(/[\s,;:"'`()]+/).filter((word) => /\w[_.-]\w|[a-z][A-Z]/.test(word));
   function called(names: readonly string[], fold: (name: string) => string): number[] {
+    if (names.length === 0) return [];
     const ids = new Set<number>();
     tools.forEach(({ tool, qualifiedName }, id) => {
       if (names.includes(fold(tool.name)) || names.includes(qualifiedName)) ids.add(id);

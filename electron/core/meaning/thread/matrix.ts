@@ -1,4 +1,4 @@
-/** Vectors of one length, side by side in memory, where they are compared several times as fast as one by one. */
+/** Vectors of one length, side by side in memory, so that one pass compares a query with all of them. */
 export class Matrix {
   readonly #rows: number;
   /** A multiple of four. Shorter vectors end in zeros. */

@@ -4,7 +4,7 @@ import { Failure } from '#shared/failure.ts';
 import type { BuiltInModels } from '#shared/models/built-in-models.ts';
 import { PROVIDERS } from '#shared/models/providers.ts';
 import type { ModelSettings } from '#shared/settings.ts';
-import { userHomeOf, withoutTilde } from '../../../platform/home.ts';
+import { withoutTilde } from '../../../platform/home.ts';
 import { Downloads } from '../../downloads/downloads.ts';
 import type { Environment } from '../../system/environment.ts';
 import type { Network } from '../../system/network.ts';
@@ -18,6 +18,7 @@ import { Runner } from './runner.ts';
 
 interface Dependencies {
   readonly home: string;
+  readonly userHome: string;
   readonly environment: () => Promise<Environment>;
   readonly network: Network;
   readonly processFile: string;
@@ -27,7 +28,7 @@ interface Dependencies {
 export type BuiltIn = ReturnType<typeof createBuiltIn>;
 
 /** The provider `local`: its files, and the process that runs them. */
-export function createBuiltIn({ home, environment, network, processFile, onChange }: Dependencies) {
+export function createBuiltIn({ home, userHome, environment, network, processFile, onChange }: Dependencies) {
   const { fetch } = network;
   const downloads = new Downloads({ folder: join(home, 'models'), environment, fetch, onChange });
   const runner = new Runner({ processFile, environment });
@@ -36,8 +37,8 @@ export function createBuiltIn({ home, environment, network, processFile, onChang
   const graphics = new Graphics({ home, builds, runner, environment, network, onChange });
   let known: { readonly stamp: string; readonly facts: Promise<FileFacts> } | undefined;
 
-  async function fileOf(id: string): Promise<string> {
-    const path = withoutTilde(id, userHomeOf(await environment()));
+  function fileOf(id: string): string {
+    const path = withoutTilde(id, userHome);
     if (isAbsolute(path) || /\.gguf$/i.test(path)) return resolve(home, path);
     const model = listed(id);
     if (downloads.stateOf(model).tag === 'ready') return downloads.fileOf(model);
@@ -62,7 +63,7 @@ export function createBuiltIn({ home, environment, network, processFile, onChang
   return {
     /** Checks the file, and gives the settings that hold: a context is no larger than the model was trained for. */
     async open(given: ModelSettings) {
-      const file = await fileOf(given.id);
+      const file = fileOf(given.id);
       const { trainedTokens = Infinity } = await factsOf(file);
       const asked = given.contextTokens ?? PROVIDERS.local.contextTokens;
       const contextTokens = Math.min(asked, trainedTokens);

@@ -9,17 +9,16 @@ import { ListKeeper } from './list-keeper.ts';
 /** A start waits this long for the lists that are to be kept. Slower ones arrive beside the first call. */
 const LISTS_WAIT_MS = 1000;
 
-type Subject = Pick<Server, 'holders' | 'keeper' | 'tools' | 'mask' | 'changed'>;
-
-/** What a server is doing that its idle time can end. */
-type Doing = 'running' | 'retrying' | undefined;
+type Subject = Pick<
+  Server,
+  'holders' | 'keeper' | 'tools' | 'mask' | 'connection' | 'isRetrying' | 'changed'
+>;
 
 /** Decides, from the lifecycles of a server's holders, when it rests, and keeps what they need of it meanwhile. */
 export class Sleeper {
   readonly #server: Subject;
   readonly #clock: IdleClock;
   readonly #listKeeper: ListKeeper;
-  #doing: Doing;
 
   constructor(server: Subject, onRest: () => void) {
     this.#server = server;
@@ -61,17 +60,16 @@ export class Sleeper {
   }
 
   /** For each change of the server's state. */
-  entered(doing: Doing): void {
-    this.#doing = doing;
-    if (doing !== 'running') this.#listKeeper.stop();
+  followState(): void {
+    if (!this.#server.connection) this.#listKeeper.stop();
     this.setClock();
   }
 
   /** The clock runs while there is something to end: a connection whose lists are kept, or retries. */
   setClock(): void {
-    const { lists, listing } = this.#server.tools;
-    const canRest = this.#doing === 'running' ? lists : this.#doing;
-    this.#clock.limit(canRest && listing ? this.#idleMs : undefined);
+    const { tools, connection, isRetrying } = this.#server;
+    const canRest = connection ? tools.lists : isRetrying;
+    this.#clock.limit(canRest && tools.listing ? this.#idleMs : undefined);
   }
 
   /** Something that a holder had open has ended. */
