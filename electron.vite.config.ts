@@ -5,6 +5,7 @@ import { defineConfig } from 'electron-vite';
 import {
   characterMaps,
   contentSecurityPolicy,
+  leanBuiltIns,
   leanSdks,
   leanStore,
   llamaCpp,
@@ -21,7 +22,7 @@ const output = {
 /** The command line, and all that runs on another thread or in another process. */
 const companions = defineConfig({
   main: {
-    plugins: [characterMaps(), onnxRuntime(), llamaCpp(), leanSdks()],
+    plugins: [characterMaps(), onnxRuntime(), llamaCpp(), leanSdks(), leanBuiltIns()],
     build: {
       target: 'node24',
       license: { fileName: 'licenses.md' },

@@ -1,5 +1,4 @@
 // One request of a client, for as long as the core works on it. The client may be asked something meanwhile.
-import { randomUUID } from 'node:crypto';
 import type { LoggingLevel, ServerContext } from '@modelcontextprotocol/server';
 import { ignore } from '#shared/abort.ts';
 import type { Link, Payload } from '#shared/api/contract.ts';
@@ -10,13 +9,14 @@ import type { Line } from './line.ts';
 export type Send<Result> = (link: Link, ticket: string) => Promise<Result>;
 
 export class Errand<Result> {
+  static #count = 0;
   readonly outcome: Promise<Result>;
   /** The client's request that progress and logs go with. On revision 2026-07-28 each answer brings a new one. */
   request: ServerContext['mcpReq'] | undefined;
   /** Those that wait for the client. */
   questions: readonly RelayedQuestion[] = [];
   onQuestions: () => void = ignore;
-  readonly #ticket = randomUUID();
+  readonly #ticket = String(++Errand.#count);
   readonly #answered = new Set<string>();
   #link: Link | undefined;
   #isCancelled = false;

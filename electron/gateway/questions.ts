@@ -1,5 +1,4 @@
 // The two ways to put a question to a client while its request is under way.
-import { randomUUID } from 'node:crypto';
 import {
   type InputRequiredResult,
   ProtocolError,
@@ -88,7 +87,7 @@ export class Rounds {
   }
 
   #park(errand: Errand<unknown>, about: string): InputRequiredResult {
-    const requestState = randomUUID();
+    const requestState = crypto.randomUUID();
     const timer = setTimeout(() => this.#remove(requestState)?.cancel(), PARKED.ms);
     this.#parked.set(requestState, { errand, about, timer });
     for (const oldest of [...this.#parked.keys()].slice(0, -PARKED.most)) this.#remove(oldest)?.cancel();

@@ -1,5 +1,4 @@
 // Where a home's core listens. It follows from the home alone, and only its user can get there.
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chmod, mkdir, mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { connect, type Server, type Socket } from 'node:net';
@@ -22,7 +21,7 @@ export async function listenAt(home: string, server: Server): Promise<() => Prom
   await chmod(dirname(file), 0o700);
   await remove();
   if (isWindows) {
-    const pipe = `\\\\.\\pipe\\tributary-${randomUUID()}`;
+    const pipe = `\\\\.\\pipe\\tributary-${crypto.randomUUID()}`;
     await once(server.listen(pipe), 'listening');
     await writeFile(file, pipe);
   } else {

@@ -121,3 +121,22 @@ export function leanSdks(): Plugin {
     },
   };
 }
+
+/** Importing one of these loads all of its lazy parts, such as worker threads and web crypto. Requiring it does not. */
+export function leanBuiltIns(): Plugin {
+  const LAZY = /^node:(crypto|process|util)$/;
+  const REQUIRED = '\0required:';
+  return {
+    name: 'lean-built-ins',
+    enforce: 'pre',
+    options: ({ external, ...others }) => ({
+      ...others,
+      external: (external as (string | RegExp)[]).filter((name) => !LAZY.test(String(name))),
+    }),
+    resolveId: { filter: { id: LAZY }, handler: (id) => REQUIRED + id },
+    load: (id) =>
+      id.startsWith(REQUIRED)
+        ? `module.exports = process.getBuiltinModule('${id.slice(REQUIRED.length)}');`
+        : undefined,
+  };
+}
