@@ -3,7 +3,7 @@ import { encode } from 'gpt-tokenizer';
 import { describe, expect } from 'vitest';
 import { MANY_TOOLS } from '#fixtures/catalog.ts';
 import { runCli } from '#fixtures/cli.ts';
-import { ERAS, startClient, startRawClient, textOf } from '#fixtures/gateway.ts';
+import { awaitHeadless, ERAS, startClient, startRawClient, textOf } from '#fixtures/gateway.ts';
 import { handmade, READ, saying } from '#fixtures/handmade.ts';
 import { imageContent, png } from '#fixtures/pictures.ts';
 import { localLab, remoteLab, remoteLabs } from '#fixtures/servers.ts';
@@ -251,4 +251,22 @@ test('a 64-bit id keeps its digits both ways, and a line that is not JSON is ans
   const call = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"made__read","arguments":{"id":${ID}}}}`;
   expect(await send(call)).toContain(`"structuredContent":{"id":${ID}}`);
   expect(server.lastCall()).toContain(`"arguments":{"id":${ID}}`);
+});
+
+test('a long text keeps the characters that fall between two reads, both ways', async ({ world }) => {
+  const text = 'é水🦦'.repeat(100_000);
+  const server = await handmade(world, 'stdio', {
+    'tools/call': ({ id }) =>
+      JSON.stringify({ jsonrpc: '2.0', id, result: { content: [{ type: 'text', text }] } }),
+  });
+  world.sources({ made: server.definition });
+  const { use } = await startClient(world, ['--source', 'made']);
+
+  expect((await use('read', { text })) === text).toBe(true);
+  expect(JSON.parse(server.lastCall()).params.arguments.text === text).toBe(true);
+});
+
+test('with no client at its input, it ends without a word', async ({ world }) => {
+  awaitHeadless(world);
+  expect(await runCli(world, ['serve'])).toMatchObject({ code: 0, stdout: '', stderr: '' });
 });

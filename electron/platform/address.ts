@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { chmod, mkdir, mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { connect, type Server, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
+import { readDirectly } from './direct-reads.ts';
 
 /** The shortest limit on a socket's path, which is that of macOS. */
 const MAX_PATH_BYTES = 103;
@@ -34,7 +35,7 @@ export async function listenAt(home: string, server: Server): Promise<() => Prom
 /** Throws if nothing listens there. */
 export async function connectTo(home: string): Promise<Socket> {
   const open = async (path: string) => {
-    const socket = connect(path);
+    const socket = readDirectly((onread) => connect({ path, onread }));
     await once(socket, 'connect');
     return socket;
   };
