@@ -75,7 +75,10 @@ export function review(pinned: readonly Pinned[], rules: Rules, sensitive: reado
 export function createGuard(home: string, pins: PinStore, inChats: InChats, onChange: () => void) {
   const parsed = new Map<string, { text: string; past: Past; rules: Rules }>();
   const register = createRegister(home);
-  const reviews = new WeakMap<object, { inputs: readonly unknown[]; tools: Reviewed[] }>();
+  const reviews = new WeakMap<
+    object,
+    { inputs: readonly unknown[]; tools: Reviewed[]; covering?: readonly Tool[] }
+  >();
 
   const folderOf = ({ scope, slug }: Place) =>
     join(register.folderOf(scope), scope.kind === 'script' ? scope.id : slug);
@@ -115,13 +118,15 @@ export function createGuard(home: string, pins: PinStore, inChats: InChats, onCh
   function toolsOf({ configured, listing }: Guarded): Reviewed[] {
     if (!listing) return [];
     const rules = rulesOf(configured);
-    const pinned = isPinned(configured) ? pins.get(configured.id) : undefined;
+    const known = reviews.get(listing);
+    // Accepting is all that can be done to pins, so those that cover a whole listing need not be read again.
+    const pinned = isPinned(configured) ? (known?.covering ?? pins.get(configured.id)) : undefined;
     const sensitive = configured.definition.sensitive_tools;
     const inputs = [rules, pinned, sensitive];
-    const known = reviews.get(listing);
     if (known?.inputs.every((input, index) => input === inputs[index])) return known.tools;
     const tools = review(compareWithPins(listing.tools, pinned), rules, sensitive ?? []);
-    reviews.set(listing, { inputs, tools });
+    const covering = tools.every(({ state }) => state === 'same') ? pinned : undefined;
+    reviews.set(listing, { inputs, tools, covering });
     return tools;
   }
 
