@@ -33,7 +33,7 @@ export function createShelf({ roster, guard }: Gate, terms: Terms) {
 
   /** All sources count, so that neither blocking a tool nor leaving a source out renames another. */
   function naming() {
-    const basis = roster.all.flatMap((source) => [source, source.listing]);
+    const basis = [...roster.all, ...roster.all.map(({ listing }) => listing)];
     if (basis.length === known.basis.length && basis.every((each, at) => each === known.basis[at]))
       return known;
     const places = roster.all.flatMap((source) =>

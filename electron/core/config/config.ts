@@ -2,7 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { Failure, toProblem } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
 import type { FileProblem, Project } from '#shared/sources/workspace.ts';
-import { digestOf, readText, statsOf } from '../system/files.ts';
+import { digestOf, readText, stampOf } from '../system/files.ts';
 import { watchPaths } from '../system/watch.ts';
 import { type ProjectFile, projectGuidancePaths, readProjectGuidance } from './guidance-files.ts';
 import {
@@ -149,11 +149,7 @@ export class Config {
   }
 
   #stampOf(): string {
-    const stampOf = (path: string) => {
-      const stats = statsOf(path);
-      return stats ? [stats.ino, stats.size, stats.ctimeMs] : [];
-    };
-    return JSON.stringify(this.#paths.map(stampOf));
+    return this.#paths.map(stampOf).join();
   }
 
   #read(): Snapshot {

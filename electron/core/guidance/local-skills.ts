@@ -9,7 +9,7 @@ import {
   skillsIn,
   userSkillFolders,
 } from '../config/guidance-files.ts';
-import { digestOf, readText, realOrNothing, statsOf } from '../system/files.ts';
+import { digestOf, readText, realOrNothing, stampOf } from '../system/files.ts';
 import { splitSkill } from './front-matter.ts';
 import { invalidSkill, isByNameOnly, nameOf, type Skill } from './skill.ts';
 
@@ -49,8 +49,7 @@ export function localSkills(config: Config, userHome: string): () => Skill[] {
   const ofProject = new WeakMap<object, Skill>();
 
   function own(folder: string): Skill {
-    const { ino, size, ctimeMs } = statsOf(join(folder, SKILL_FILE)) ?? {};
-    const stamp = [ino, size, ctimeMs].join();
+    const stamp = stampOf(join(folder, SKILL_FILE));
     const known = parsed.get(folder);
     if (known?.stamp === stamp) return known.skill;
     let skill;

@@ -1,10 +1,9 @@
 // Which server each name stood for when it was last seen. The home has one register, and so has each project.
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { canonical } from '#shared/json.ts';
 import type { Scope } from '../config/layer.ts';
-import { readText, writeText } from '../system/files.ts';
+import { readText, stampOf, writeText } from '../system/files.ts';
 import { identitySchema } from './identity.ts';
 
 const knownSchema = z.object({
@@ -34,10 +33,9 @@ export function createRegister(home: string) {
   /** One that is missing or damaged starts again from the sources as they are. */
   function all(scope: Scope): readonly Known[] {
     const file = fileOf(scope);
+    const stamp = stampOf(file);
+    if (!stamp) return [];
     try {
-      const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
-      if (!stats) return [];
-      const stamp = [stats.ino, stats.size, stats.ctimeNs].join();
       if (parsed.get(file)?.stamp !== stamp)
         parsed.set(file, { stamp, all: z.array(knownSchema).parse(JSON.parse(readText(file) ?? '')) });
       return parsed.get(file)?.all ?? [];

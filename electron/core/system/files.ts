@@ -24,6 +24,12 @@ export function statsOf(path: string): Stats | undefined {
   }
 }
 
+/** It differs once the file has been written, replaced, made or removed. */
+export function stampOf(path: string): string {
+  const stats = statsOf(path);
+  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
+}
+
 export function realOrNothing(path: string): string | undefined {
   try {
     return realpathSync.native(path);
