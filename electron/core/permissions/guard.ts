@@ -77,7 +77,7 @@ export function createGuard(home: string, pins: PinStore, inChats: InChats, onCh
   const register = createRegister(home);
   const reviews = new WeakMap<
     object,
-    { inputs: readonly unknown[]; tools: Reviewed[]; covering?: readonly Tool[] }
+    { inputs: readonly unknown[]; tools: Reviewed[]; acceptedUnder?: Rules }
   >();
 
   const folderOf = ({ scope, slug }: Place) =>
@@ -119,14 +119,15 @@ export function createGuard(home: string, pins: PinStore, inChats: InChats, onCh
     if (!listing) return [];
     const rules = rulesOf(configured);
     const known = reviews.get(listing);
-    // Accepting is all that can be done to pins, so those that cover a whole listing need not be read again.
-    const pinned = isPinned(configured) ? (known?.covering ?? pins.get(configured.id)) : undefined;
+    // Tools that the user has accepted, under rules that still stand, need no news from another process.
+    const readPins = known?.acceptedUnder === rules ? pins.lastKnown : pins.get;
+    const pinned = isPinned(configured) ? readPins(configured.id) : undefined;
     const sensitive = configured.definition.sensitive_tools;
     const inputs = [rules, pinned, sensitive];
     if (known?.inputs.every((input, index) => input === inputs[index])) return known.tools;
     const tools = review(compareWithPins(listing.tools, pinned), rules, sensitive ?? []);
-    const covering = tools.every(({ state }) => state === 'same') ? pinned : undefined;
-    reviews.set(listing, { inputs, tools, covering });
+    const isAccepted = tools.every(({ state }) => state === 'same');
+    reviews.set(listing, { inputs, tools, acceptedUnder: isAccepted ? rules : undefined });
     return tools;
   }
 

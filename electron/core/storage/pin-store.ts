@@ -29,8 +29,8 @@ export function createPinStore(db: Database) {
   /** The same array for as long as no process changes the pins. */
   function get(sourceId: string): readonly Tool[] | undefined {
     const version = readVersion.get(sourceId)?.version;
-    if (version === undefined) return undefined;
-    if (cache.get(sourceId)?.version !== version) {
+    if (version === undefined) cache.delete(sourceId);
+    else if (cache.get(sourceId)?.version !== version) {
       const row = db.prepare('SELECT tools FROM pins WHERE source_id = ?').get(sourceId);
       const { data } = z.array(toolSchema).safeParse(rounded(parsedOr(String(row?.tools), undefined)));
       cache.set(sourceId, { version, tools: data ?? DAMAGED });
@@ -44,11 +44,14 @@ export function createPinStore(db: Database) {
     await db.write(() => {
       const tools = JSON.stringify(change(get(sourceId)));
       db.prepare('REPLACE INTO pins VALUES (?, ?, ?)').run(sourceId, randomUUID(), tools);
+      cache.delete(sourceId);
     });
   }
 
   return {
     get,
+    /** Spares a read of the database, and so misses what another process has done since `get`. */
+    lastKnown: (sourceId: string) => cache.get(sourceId)?.tools ?? get(sourceId),
     has: (sourceId: string) => readVersion.get(sourceId) !== undefined,
     update,
     isDamaged: (sourceId: string) => get(sourceId) === DAMAGED,
@@ -59,13 +62,17 @@ export function createPinStore(db: Database) {
       ]),
 
     move(from: string, to: string): void {
-      db.writeSometime(() =>
-        db.prepare('UPDATE OR REPLACE pins SET source_id = ? WHERE source_id = ?').run(to, from),
-      );
+      db.writeSometime(() => {
+        db.prepare('UPDATE OR REPLACE pins SET source_id = ? WHERE source_id = ?').run(to, from);
+        for (const id of [from, to]) cache.delete(id);
+      });
     },
 
     delete(sourceId: string): void {
-      db.writeSometime(() => db.prepare('DELETE FROM pins WHERE source_id = ?').run(sourceId));
+      db.writeSometime(() => {
+        db.prepare('DELETE FROM pins WHERE source_id = ?').run(sourceId);
+        cache.delete(sourceId);
+      });
     },
   };
 }

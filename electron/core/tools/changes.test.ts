@@ -1,8 +1,9 @@
-import { expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { openHost } from '#fixtures/host.ts';
 import { startModel } from '#fixtures/model.ts';
 import { localLab } from '#fixtures/servers.ts';
 import { test } from '#fixtures/test.ts';
+import { changesIn } from '../permissions/pins.ts';
 import { createPinStore } from '../storage/pin-store.ts';
 
 const read = (description) => ({
@@ -30,17 +31,40 @@ test('a tool that changes during a turn is held to its pin in the next step', as
   expect(lab.calls()).toEqual(['read']);
 });
 
-test('a change that another process accepts is accepted here at once', async ({ world }) => {
-  world.sources({ lab: localLab(world, { tools: [read('As accepted.')] }).definition });
-  const host = openHost(world);
-  await host.settled('lab');
-  const source = host.sources.find('lab');
-  const state = () => host.guard.toolsOf(source).find(({ tool }) => tool.name === 'read').state;
-  expect(state()).toBe('same');
+describe('the pins of a tool that is running', () => {
+  async function setUp(world) {
+    world.sources({ lab: localLab(world, { tools: [read('As accepted.')] }).definition });
+    const host = openHost(world);
+    await host.settled('lab');
+    const source = host.sources.find('lab');
+    const state = () => host.guard.toolsOf(source).find(({ tool }) => tool.name === 'read').state;
+    expect([state(), state()]).toEqual(['same', 'same']);
+    const other = openHost(world, { kind: 'command', role: 'command' });
+    const accept = ({ db }, tool) => createPinStore(db).accept(source.configured.id, [tool]);
+    return { host, other, source, state, accept };
+  }
 
-  await host.use('lab', 'read', { tools: [read('Reworded.')] });
-  await expect.poll(state).toBe('changed');
-  const other = createPinStore(openHost(world, { kind: 'command', role: 'command' }).db);
-  await other.accept(source.configured.id, source.listing.tools);
-  expect(state()).toBe('same');
+  test('follow at once when another process accepts its change', async ({ world }) => {
+    const { host, other, state, accept } = await setUp(world);
+    await host.use('lab', 'read', { tools: [read('Reworded.')] });
+    await expect.poll(state).toBe('changed');
+    await accept(other, read('Reworded.'));
+    expect(state()).toBe('same');
+  });
+
+  test("do not give it the rules that another process writes for another server's tool", async ({
+    world,
+  }) => {
+    const { other, source, state, accept } = await setUp(world);
+    await accept(other, read('Of another server.'));
+    await other.guard.addRule(source.configured, 'alwaysAllow', 'read');
+    expect(state()).toBe('changed');
+  });
+
+  test("follow at once when another workspace accepts its own server's definition", async ({ world }) => {
+    const { host, source, state } = await setUp(world);
+    const elsewhere = { configured: source.configured, listing: { tools: [read('Of another server.')] } };
+    await host.guard.accept(elsewhere, changesIn(host.guard.toolsOf(elsewhere)).digest);
+    expect(state()).toBe('changed');
+  });
 });
