@@ -22,7 +22,7 @@ export function createFinder(roster: Roster, guard: Guard, byMeaning: ByMeaning)
     /** Best first. One index serves every choice of sources. */
     async search(sources: readonly Source[], query: string, limit: number): Promise<FoundTool[]> {
       const rank = await ranking();
-      return rank(all(), { sources: new Set(sources), query, limit });
+      return rank(all, { sources: new Set(sources), query, limit });
     },
   };
 }

@@ -37,18 +37,26 @@ export function createToolSearch(byMeaning: ByMeaning) {
     | { readonly from: readonly unknown[]; readonly index: Promise<MiniSearch<Fields>>; texts?: Texts }
     | undefined;
 
-  return async (tools: readonly CatalogTool[], { sources, query, limit }: Wanted): Promise<FoundTool[]> => {
+  return async (
+    list: () => readonly CatalogTool[],
+    { sources, query, limit }: Wanted,
+  ): Promise<FoundTool[]> => {
+    const words = query.slice(0, MAX_QUERY_LENGTH);
+    const compare = byMeaning();
+    // Tools seldom change, so the model's thread begins on the last ones while this one lists them and looks for words.
+    const last = built?.texts;
+    const early = compare && last && nearnessOf(compare, last, words);
+    if (early) await letOthersIn();
+
+    const tools = list();
     const from = tools.flatMap((item) => [wordingOf(item), item.source.configured]);
     if (built?.from.length !== from.length || built.from.some((input, index) => input !== from[index]))
       built = { from, index: indexOf(tools) };
     const { index } = built;
-    const words = query.slice(0, MAX_QUERY_LENGTH);
+    const texts = compare && (built.texts ??= textsOf(tools));
+    const nearness = texts === last ? early : texts && nearnessOf(compare, texts, words);
     const isWanted = (item: CatalogTool | undefined) => item !== undefined && sources.has(item.source);
 
-    const compare = byMeaning();
-    const nearness = compare && nearnessOf(compare, (built.texts ??= textsOf(tools)), words);
-    // The model's thread gets the query first, and works on it while this one looks for the words.
-    if (nearness) await letOthersIn();
     const byWords = (await index).search(words).filter(({ id }) => isWanted(tools[id as number]));
     const scores = (await nearness)?.map((score, id) => (isWanted(tools[id]) ? score : 0));
 
