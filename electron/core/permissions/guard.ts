@@ -88,23 +88,23 @@ export function createGuard(home: string, pins: PinStore, inChats: InChats, onCh
   const hasFolder = (place: Place) => existsSync(folderOf(place));
   const isTaken = (place: Place) => register.get(place.scope, place.slug) !== undefined || hasFolder(place);
 
-  function pastOf({ scope, slug }: Place, all = register.all(scope)): Past {
-    const known = all.find((each) => each.slug === slug);
+  function pastOf({ scope, slug }: Place, names = register.read(scope)): Past {
+    const known = names.bySlug.get(slug);
     return { formerly: known?.formerly, confirmed: known?.inherited?.confirmed };
   }
 
   /** A command that is still running knows a source by the name that it had at the start. */
-  function underItsName(source: Place, all = register.all(source.scope)): Place {
-    const renamed = all.find(({ formerly }) => formerly?.includes(source.slug));
+  function underItsName(source: Place, names = register.read(source.scope)): Place {
+    const renamed = names.byFormerSlug.get(source.slug);
     return renamed && !isTaken(source) ? { ...source, slug: renamed.slug } : source;
   }
 
   function rulesOf(given: Place): Rules {
-    const all = register.all(given.scope);
-    const source = underItsName(given, all);
+    const names = register.read(given.scope);
+    const source = underItsName(given, names);
     const file = rulesFile(source);
     try {
-      const [text, past] = [readText(file) ?? '', pastOf(source, all)];
+      const [text, past] = [readText(file) ?? '', pastOf(source, names)];
       const known = parsed.get(file);
       if (known?.text === text && dequal(known.past, past)) return known.rules;
       const rules = parseRules(text, file, source.slug, past);

@@ -20,8 +20,20 @@ const knownSchema = z.object({
 
 export type Known = Readonly<z.infer<typeof knownSchema>>;
 
+type Names = ReturnType<typeof namesOf>;
+
+/** A search looks up every source, so neither name is found by going through the list. The first entry counts. */
+function namesOf(all: readonly Known[]) {
+  const lastFirst = all.toReversed();
+  return {
+    all,
+    bySlug: new Map(lastFirst.map((known) => [known.slug, known])),
+    byFormerSlug: new Map(lastFirst.flatMap((known) => (known.formerly ?? []).map((slug) => [slug, known]))),
+  };
+}
+
 export function createRegister(home: string) {
-  const parsed = new Map<string, { stamp: string; all: readonly Known[] }>();
+  const parsed = new Map<string, { stamp: string; names: Names }>();
 
   const folders = { home: join(home, 'sources'), script: join(home, 'registered') };
 
@@ -31,18 +43,21 @@ export function createRegister(home: string) {
   const fileOf = (scope: Scope) => join(folderOf(scope), 'known.json');
 
   /** One that is missing or damaged starts again from the sources as they are. */
-  function all(scope: Scope): readonly Known[] {
+  function read(scope: Scope): Names {
     const file = fileOf(scope);
     const stamp = stampOf(file);
-    if (!stamp) return [];
+    const last = parsed.get(file);
+    if (last?.stamp === stamp) return last.names;
     try {
-      if (parsed.get(file)?.stamp !== stamp)
-        parsed.set(file, { stamp, all: z.array(knownSchema).parse(JSON.parse(readText(file) ?? '')) });
-      return parsed.get(file)?.all ?? [];
+      const names = namesOf(z.array(knownSchema).parse(JSON.parse(readText(file) ?? '[]')));
+      parsed.set(file, { stamp, names });
+      return names;
     } catch {
-      return [];
+      return namesOf([]);
     }
   }
+
+  const all = (scope: Scope) => read(scope).all;
 
   function replace(scope: Scope, known: readonly Known[]): void {
     if (canonical(known) === canonical(all(scope))) return;
@@ -52,9 +67,10 @@ export function createRegister(home: string) {
 
   return {
     folderOf,
+    read,
     all,
     replace,
-    get: (scope: Scope, slug: string) => all(scope).find((known) => known.slug === slug),
+    get: (scope: Scope, slug: string) => read(scope).bySlug.get(slug),
 
     /** Without `fields`, the name is forgotten. */
     update(scope: Scope, slug: string, fields: Partial<Known> | undefined): void {

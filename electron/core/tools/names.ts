@@ -28,10 +28,10 @@ export function qualifyNames<Item extends Named>(
   const identity = ({ slug, name }: Named) => `${slug}/${name}`;
   const rest = tools.filter((tool) => !names.has(tool)).sort((a, b) => (identity(a) < identity(b) ? -1 : 1));
   for (const tool of rest) {
-    let salt = 0;
-    while (taken.has(hashed(tool, salt, naming))) salt++;
-    taken.add(hashed(tool, salt, naming));
-    names.set(tool, hashed(tool, salt, naming));
+    let name = hashed(tool, 0, naming);
+    for (let salt = 1; taken.has(name); salt++) name = hashed(tool, salt, naming);
+    taken.add(name);
+    names.set(tool, name);
   }
   return names;
 }
