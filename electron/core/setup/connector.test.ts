@@ -203,7 +203,7 @@ test('a server that would lose something stays, and without a keyring nothing mo
   world.write(path, { servers });
   const without = (...args) => runCli(world, args, { env: NO_KEYRING });
   expect((await without('connect', 'vscode', '--move')).code).toBe(1);
-  expect(parsed(world, path).servers).toMatchObject(servers);
+  expect(parsed(world, path)).toEqual({ servers });
 
   world.settings({ clients: { vscode: { sources: [] } } });
   const { moved, stayed } = await idle(world).connect('vscode', true);

@@ -65,7 +65,6 @@ export function createConnector(
     const { movable, staying } = await inspectClientFile(client, await wish());
     const stayed = [...staying];
     const [servers, slugs]: [Record<string, string>, string[]] = [{}, []];
-    if (movable.length > 0) await keychain.refusing().checkUsable();
     for (const server of movable) {
       const { candidates, warnings } = await importer.plan({ found: [server], warnings: [] });
       stayed.push(
@@ -121,7 +120,8 @@ export function createConnector(
 
     connect: (client: KnownClient, moves: boolean) =>
       withLock(home, 'clients', async () => {
-        const { file, hasWrapper } = await inspectClientFile(client, await wish());
+        const { file, hasWrapper, movable } = await inspectClientFile(client, await wish());
+        if (moves && movable.length > 0) await keychain.refusing().checkUsable();
         await editClientFile(client, await wish(), { kind: 'connect' });
         if (!hasWrapper) record(client, { madeWrapper: true });
         return { file, ...(moves ? await move(client) : { moved: [], stayed: [] }) };
