@@ -36,7 +36,9 @@ describe('with no app running', () => {
       { 'tributary/code': 'needs_approval' },
       [],
     ]);
-    expect(textOf(result)).toMatch(/open the Tributary app.*"codex": \{ "mode": "execute" \}/);
+    expect(textOf(result)).toMatch(
+      /open the Tributary app.*"write" to "alwaysAllow" in .*lab.permissions\.json.*"codex": \{ "mode": "execute" \}/,
+    );
   });
 
   test('a source that wants a sign-in says so, and its tools come once it has one', async ({ world }) => {

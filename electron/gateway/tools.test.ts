@@ -188,17 +188,45 @@ test('settings hold at once, for tools and for scripts, and --source only narrow
   expect(await names()).toEqual(SEARCHING);
 });
 
-test('settings that cannot be read give a client nothing', async ({ world }) => {
+test('settings that cannot be read give a client nothing, and it is told why', async ({ world }) => {
   world.sources({ lab: { url: (await remoteLab(world)).url } });
   world.settings({ clients: { codex: { mode: 'explor' } } });
-  expect(await (await startClient(world)).names()).toEqual([]);
-  expect((await runCli(world, ['mcp'])).stderr).toContain(
-    '"clients.codex.mode" must be explore, ask or execute',
-  );
+  const { names, call } = await startClient(world);
+  const fault = expect.stringContaining('"clients.codex.mode" must be explore, ask or execute');
+  expect([await names(), textOf(await call('lab__read'))]).toEqual([[], fault]);
+  for (const args of [['mcp'], ['serve', '--client', 'codex']])
+    expect((await runCli(world, args)).stderr).toEqual(fault);
 
   world.settings('{ "clients": { "codex": ');
   const { code, stderr } = await runCli(world, ['serve', '--client', 'codex'], { input: '' });
   expect([code, stderr]).toEqual([1, expect.stringContaining('settings.json, line 1')]);
+});
+
+test('a bridge to a source that its settings leave out says so', async ({ world }) => {
+  world.sources({ lab: { url: (await remoteLab(world)).url } });
+  world.settings({ clients: { codex: { sources: ['other'] } } });
+  const args = ['--client', 'codex', '--source', 'lab'];
+  const why = expect.stringContaining('"clients.codex.sources" leaves out lab.');
+  expect(textOf(await (await startClient(world, args)).call('read'))).toEqual(why);
+  expect((await runCli(world, ['serve', ...args])).stderr).toEqual(why);
+});
+
+test('a client hears of a rule that is written by hand, and lists by its settings as they now are', async ({
+  world,
+}) => {
+  world.sources({ lab: { url: (await remoteLab(world)).url } });
+  const { names, told } = await startClient(world);
+  await expect.poll(names).toContain('lab__write');
+
+  // The first notice may come of the look that follows a list. The later ones cannot.
+  for (const blockedTools of [['write'], ['put'], []]) {
+    const before = told('tools/list_changed').length;
+    world.write('.tributary/sources/lab/permissions.json', { blockedTools });
+    await expect.poll(() => told('tools/list_changed').length).toBeGreaterThan(before);
+  }
+  expect(await names()).toContain('lab__write');
+  world.settings({ clients: { codex: { sources: [] } } });
+  expect(await names()).toEqual([]);
 });
 
 test('a client has no project unless one is named, and cannot trust one', async ({ world }) => {

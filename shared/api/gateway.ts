@@ -28,7 +28,10 @@ export type RelayedQuestion = Readonly<z.infer<typeof questionSchema>>;
 
 export const gatewayRequests = {
   /** `home` names the home without giving its path. Throws if a source that it was started for is unknown. */
-  'gateway.greeting': [nothing, z.object({ home: z.string(), instructions: z.string().optional() })],
+  'gateway.greeting': [
+    nothing,
+    z.object({ home: z.string(), instructions: z.string().optional(), warning: z.string().optional() }),
+  ],
   /** Resolves once new work should go to another core. What is under way may finish here. */
   'gateway.moved': [nothing, nothing],
   'gateway.tools': [z.object({ takes }), z.array(jsonObjectSchema)],

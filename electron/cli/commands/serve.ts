@@ -6,7 +6,7 @@ import { Failure } from '#shared/failure.ts';
 import { Line } from '../../gateway/line.ts';
 import { attachOrStart } from '../headless.ts';
 import type { CommonOptions } from '../invocation.ts';
-import { print, printJson } from '../terminal.ts';
+import { note, print, printJson } from '../terminal.ts';
 
 export interface ServeOptions extends CommonOptions {
   readonly client: string;
@@ -28,7 +28,7 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   try {
     // The core answers, or starts, while the protocol's server loads.
     const greeted = line.ask('gateway.greeting');
-    greeted.catch(ignore);
+    greeted.then(({ warning }) => warning && note(`Warning: ${warning}`), ignore);
     const { Rounds } = await import('../../gateway/questions.ts');
     const gateway = async () => ({ line, rounds: new Rounds(), greeting: await greeted });
     if (options.http) {

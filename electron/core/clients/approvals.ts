@@ -1,7 +1,6 @@
 // A client's call that needs the user's approval. Nothing runs that nobody is waiting for.
 import { randomUUID } from 'node:crypto';
 import { ignore, unlessAborted } from '#shared/abort.ts';
-import { labelOf } from '#shared/clients/known.ts';
 import { Failure } from '#shared/failure.ts';
 import { canonical } from '#shared/json.ts';
 import type { Question } from '#shared/protocol/question.ts';
@@ -106,7 +105,8 @@ export function createApprovals({ client, guard, askUser, leaving }: Options) {
   }
 
   async function inClient({ source, relay, signal }: Asking, question: Approval): Promise<Verdict> {
-    if (!relay.takes.has('form')) throw nobodyToAsk(client, source, question);
+    const unasked = () => nobodyToAsk(client, source, question, guard.rulesFile(source.configured));
+    if (!relay.takes.has('form')) throw unasked();
     const { tool, args, reason, diff = [] } = question;
     const lines = [
       `Allow ${source.configured.name} to run ${tool}? (${ASK_REASON_WORDS[reason]})`,
@@ -120,7 +120,7 @@ export function createApprovals({ client, guard, askUser, leaving }: Options) {
       .catch((error: unknown) => {
         throw leaving.aborted ? movedToWindow(tool) : error;
       });
-    if (!response) throw nobodyToAsk(client, source, question);
+    if (!response) throw unasked();
     const { allow = true } = (response.content ?? {}) as { allow?: unknown };
     return response.action === 'accept' && allow === true ? 'once' : 'deny';
   }
@@ -151,13 +151,19 @@ function movedToWindow(tool: string): Failure {
   );
 }
 
-function nobodyToAsk(client: string, { configured }: Source, { tool, reason }: Approval): Failure {
+function nobodyToAsk(
+  client: string,
+  { configured }: Source,
+  { tool, reason }: Approval,
+  rulesFile: string,
+): Failure {
+  const [rule, name] = [exactRule('alwaysAllow', tool), client].map((text) => JSON.stringify(text));
   const ways: Partial<Record<Approval['reason'], string>> = {
-    may_change_data: `Or they can set "clients": { ${JSON.stringify(client)}: { "mode": "execute" } } in Tributary's settings.json.`,
+    may_change_data: `Or they can add ${rule} to "alwaysAllow" in ${rulesFile}, or set "clients": { ${name}: { "mode": "execute" } } in Tributary's settings.json.`,
     changed: `Or, since its definition has changed, they can run: tributary accept ${configured.slug}`,
   };
   return needsApproval(
-    `"${tool}" was not run: it needs the user's approval, and ${labelOf(client)} cannot ask for that.`,
+    `"${tool}" was not run: it needs the user's approval, and this client cannot ask for that.`,
     ['The user can open the Tributary app, which will ask them when it is called again.', ways[reason]]
       .filter(Boolean)
       .join(' '),

@@ -57,11 +57,11 @@ export function createCalls({ gate, terms, shelf, offerings, approverFor, withSi
     }
     const found = shelf.find(name);
     if (found) return found;
-    const names = (shelf.list(false) ?? []).map((tool) => String(tool.name));
+    const names = shelf.list(false)?.map((tool) => String(tool.name));
     throw new Failure({
       code: 'unknown_tool',
       message: `There is no tool named "${clip(name, 200)}".`,
-      detail: names.length > 0 ? suggestion(name, names) : 'Find one with search_tools.',
+      detail: terms.whyNothing() ?? (names ? suggestion(name, names) : 'Find one with search_tools.'),
     });
   }
 

@@ -16,6 +16,7 @@ import { createCalls } from './calls.ts';
 import { instructionsFor } from './instructions.ts';
 import { createOfferings } from './offerings.ts';
 import { createRelays, takesApps } from './relays.ts';
+import { createRuleWatch } from './rule-watch.ts';
 import { createSearching } from './searching.ts';
 import { createShelf } from './shelf.ts';
 import { createSignIns } from './sign-ins.ts';
@@ -100,12 +101,14 @@ export function openClient({ name, only, config, means, askUser, signal, leaving
     if (signal.aborted) return;
     startSources();
     const now = { tools: shelf.list(true), offers: offers() };
+    watchRulesOf(now.tools ? terms.sources() : []);
     if (!dequal(now.tools, told.tools)) publish('listChanged', 'tools');
     if (!dequal(now.offers, told.offers))
       for (const kind of ['prompts', 'resources'] as const) publish('listChanged', kind);
     if (watched.length > 0) void watch();
     Object.assign(told, now);
   });
+  const watchRulesOf = createRuleWatch(gate.guard, changed, signal);
 
   return {
     changed,
@@ -125,11 +128,13 @@ export function openClient({ name, only, config, means, askUser, signal, leaving
     greeting() {
       terms.check();
       for (const slug of only ?? []) gate.roster.find(slug);
-      return { home: digestOf(config.home), instructions: instructionsFor(gate, terms, !shelf.list(false)) };
+      const instructions = instructionsFor(gate, terms, !shelf.list(false));
+      return { home: digestOf(config.home), instructions, warning: terms.whyNothing() };
     },
 
     async tools(takes: JsonObject): Promise<JsonObject[]> {
       isWanted = true;
+      config.refresh();
       await shelf.warm();
       told.tools = shelf.list(true);
       // The sources start once the list is on its way.

@@ -36,6 +36,14 @@ export function termsOf(name: string, only: readonly string[] | undefined, confi
     sources: () => roster.all.filter((source) => source.usable && permits(source)),
     excluded: () => roster.all.filter((source) => !permits(source)).map(({ configured }) => configured.id),
 
+    /** Why it has no source, where that can hardly be what the user meant. */
+    whyNothing(): string | undefined {
+      const fault = config.current.clientFault(name);
+      if (fault) return `${fault} Until that is fixed, this client has no sources.`;
+      if (!only || roster.all.some(permits)) return undefined;
+      return `${settingsFile(config.home)}: "clients.${name}.sources" leaves out ${only.join(', ')}.`;
+    },
+
     /** Throws why the client is given nothing at all, if that is so. */
     check(): void {
       const broken = unread();

@@ -21,6 +21,8 @@ export interface Settings {
   /** The clients that have settings of their own. */
   readonly clients: readonly string[];
   readonly clientOf: (name: string) => ClientSettings;
+  /** Why that client is held back. It is among the warnings too. */
+  readonly clientFault: (name: string) => string | undefined;
   /** With a `fault`, which is among the warnings too, no registry is asked. */
   readonly registry: { readonly url?: string; readonly fault?: string };
   readonly search: SearchSettings;
@@ -57,15 +59,16 @@ export function readSettings(document: JsonObject, file: string): Settings {
     const { data = HELD_BACK, error } = clientSettingsSchema.safeParse(value);
     return { name, settings: data, warnings: warn(`clients.${name}`, error?.issues) };
   });
-  const areClientsRead = isObject(document.clients ?? {});
+  const clientsFault = isObject(document.clients ?? {}) ? undefined : `${file}: "clients" must be an object.`;
+  const entryOf = (client: string) => clients.find(({ name }) => name === client);
   const registry = registrySettingsSchema.safeParse(document.registry ?? {});
   const search = searchSettingsSchema.safeParse(document.search ?? {});
   const skills = skillSettingsSchema.safeParse(document.skills ?? {});
   const registryFaults = warn('registry', registry.error?.issues);
 
   return {
-    clientOf: (client) =>
-      areClientsRead ? (clients.find(({ name }) => name === client)?.settings ?? USUAL) : HELD_BACK,
+    clientOf: (client) => (clientsFault ? HELD_BACK : (entryOf(client)?.settings ?? USUAL)),
+    clientFault: (client) => clientsFault ?? entryOf(client)?.warnings[0],
     clients: clients.map(({ name }) => name),
     mcp: mcpSettingsSchema.parse(Object.fromEntries(usable)),
     model: model.settings,
@@ -81,9 +84,7 @@ export function readSettings(document: JsonObject, file: string): Settings {
       ...registryFaults,
       ...warn('search', search.error?.issues),
       ...warn('skills', skills.error?.issues),
-      ...(areClientsRead
-        ? clients.flatMap(({ warnings }) => warnings)
-        : [`${file}: "clients" must be an object.`]),
+      ...(clientsFault ? [clientsFault] : clients.flatMap(({ warnings }) => warnings)),
       ...(isObject(models)
         ? named.flatMap(({ warnings }) => warnings)
         : [`${file}: "models" must be an object.`]),
