@@ -33,10 +33,11 @@ export function createShelf({ roster, guard }: Gate, terms: Terms) {
 
   /** All sources count, so that neither blocking a tool nor leaving a source out renames another. */
   function naming() {
-    const basis = [...roster.all, ...roster.all.map(({ listing }) => listing)];
+    const sources = roster.all;
+    const basis = [...sources, ...sources.map(({ listing }) => listing)];
     if (basis.length === known.basis.length && basis.every((each, at) => each === known.basis[at]))
       return known;
-    const places = roster.all.flatMap((source) =>
+    const places = sources.flatMap((source) =>
       (source.listing?.tools ?? []).map(({ name }) => ({ source, name, slug: source.configured.slug })),
     );
     const named = [...qualifyNames(places, NAMING)];
